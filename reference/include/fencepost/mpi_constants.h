@@ -1,0 +1,254 @@
+/* Part of mpi.h: the constants of MPI-4.1 A.1. Their values differ from every other library's on
+ * purpose, so that a program that relies on a value, or takes zero for a null handle, shows it. */
+#ifndef FENCEPOST_MPI_CONSTANTS_H
+#define FENCEPOST_MPI_CONSTANTS_H
+
+#define MPI_VERSION 4
+#define MPI_SUBVERSION 1
+
+#define MPI_COMM_NULL ((MPI_Comm)0x100)
+#define MPI_COMM_WORLD ((MPI_Comm)0x101)
+#define MPI_COMM_SELF ((MPI_Comm)0x102)
+#define MPI_GROUP_NULL ((MPI_Group)0x200)
+#define MPI_GROUP_EMPTY ((MPI_Group)0x201)
+#define MPI_WIN_NULL ((MPI_Win)0x300)
+#define MPI_REQUEST_NULL ((MPI_Request)0x400)
+#define MPI_MESSAGE_NULL ((MPI_Message)0x500)
+#define MPI_MESSAGE_NO_PROC ((MPI_Message)0x501)
+#define MPI_INFO_NULL ((MPI_Info)0x600)
+#define MPI_INFO_ENV ((MPI_Info)0x601)
+#define MPI_ERRHANDLER_NULL ((MPI_Errhandler)0x700)
+#define MPI_ERRORS_ARE_FATAL ((MPI_Errhandler)0x701)
+#define MPI_ERRORS_ABORT ((MPI_Errhandler)0x702)
+#define MPI_ERRORS_RETURN ((MPI_Errhandler)0x703)
+
+#define MPI_OP_NULL ((MPI_Op)0x800)
+#define MPI_MAX ((MPI_Op)0x801)
+#define MPI_MIN ((MPI_Op)0x802)
+#define MPI_SUM ((MPI_Op)0x803)
+#define MPI_PROD ((MPI_Op)0x804)
+#define MPI_LAND ((MPI_Op)0x805)
+#define MPI_BAND ((MPI_Op)0x806)
+#define MPI_LOR ((MPI_Op)0x807)
+#define MPI_BOR ((MPI_Op)0x808)
+#define MPI_LXOR ((MPI_Op)0x809)
+#define MPI_BXOR ((MPI_Op)0x80a)
+#define MPI_MAXLOC ((MPI_Op)0x80b)
+#define MPI_MINLOC ((MPI_Op)0x80c)
+#define MPI_REPLACE ((MPI_Op)0x80d)
+#define MPI_NO_OP ((MPI_Op)0x80e)
+
+#define MPI_DATATYPE_NULL ((MPI_Datatype)0x900)
+#define MPI_CHAR ((MPI_Datatype)0x901)
+#define MPI_SHORT ((MPI_Datatype)0x902)
+#define MPI_INT ((MPI_Datatype)0x903)
+#define MPI_LONG ((MPI_Datatype)0x904)
+#define MPI_LONG_LONG_INT ((MPI_Datatype)0x905)
+#define MPI_SIGNED_CHAR ((MPI_Datatype)0x906)
+#define MPI_UNSIGNED_CHAR ((MPI_Datatype)0x907)
+#define MPI_UNSIGNED_SHORT ((MPI_Datatype)0x908)
+#define MPI_UNSIGNED ((MPI_Datatype)0x909)
+#define MPI_UNSIGNED_LONG ((MPI_Datatype)0x90a)
+#define MPI_UNSIGNED_LONG_LONG ((MPI_Datatype)0x90b)
+#define MPI_FLOAT ((MPI_Datatype)0x90c)
+#define MPI_DOUBLE ((MPI_Datatype)0x90d)
+#define MPI_LONG_DOUBLE ((MPI_Datatype)0x90e)
+#define MPI_WCHAR ((MPI_Datatype)0x90f)
+#define MPI_C_BOOL ((MPI_Datatype)0x910)
+#define MPI_INT8_T ((MPI_Datatype)0x911)
+#define MPI_INT16_T ((MPI_Datatype)0x912)
+#define MPI_INT32_T ((MPI_Datatype)0x913)
+#define MPI_INT64_T ((MPI_Datatype)0x914)
+#define MPI_UINT8_T ((MPI_Datatype)0x915)
+#define MPI_UINT16_T ((MPI_Datatype)0x916)
+#define MPI_UINT32_T ((MPI_Datatype)0x917)
+#define MPI_UINT64_T ((MPI_Datatype)0x918)
+#define MPI_C_FLOAT_COMPLEX ((MPI_Datatype)0x919)
+#define MPI_C_DOUBLE_COMPLEX ((MPI_Datatype)0x91a)
+#define MPI_C_LONG_DOUBLE_COMPLEX ((MPI_Datatype)0x91b)
+#define MPI_BYTE ((MPI_Datatype)0x91c)
+#define MPI_PACKED ((MPI_Datatype)0x91d)
+#define MPI_AINT ((MPI_Datatype)0x91e)
+#define MPI_OFFSET ((MPI_Datatype)0x91f)
+#define MPI_COUNT ((MPI_Datatype)0x920)
+#define MPI_CXX_BOOL ((MPI_Datatype)0x921)
+#define MPI_CXX_FLOAT_COMPLEX ((MPI_Datatype)0x922)
+#define MPI_CXX_DOUBLE_COMPLEX ((MPI_Datatype)0x923)
+#define MPI_CXX_LONG_DOUBLE_COMPLEX ((MPI_Datatype)0x924)
+#define MPI_INTEGER ((MPI_Datatype)0x925)
+#define MPI_REAL ((MPI_Datatype)0x926)
+#define MPI_DOUBLE_PRECISION ((MPI_Datatype)0x927)
+#define MPI_COMPLEX ((MPI_Datatype)0x928)
+#define MPI_DOUBLE_COMPLEX ((MPI_Datatype)0x929)
+#define MPI_LOGICAL ((MPI_Datatype)0x92a)
+#define MPI_CHARACTER ((MPI_Datatype)0x92b)
+#define MPI_FLOAT_INT ((MPI_Datatype)0x92c)
+#define MPI_DOUBLE_INT ((MPI_Datatype)0x92d)
+#define MPI_LONG_INT ((MPI_Datatype)0x92e)
+#define MPI_2INT ((MPI_Datatype)0x92f)
+#define MPI_SHORT_INT ((MPI_Datatype)0x930)
+#define MPI_LONG_DOUBLE_INT ((MPI_Datatype)0x931)
+#define MPI_2INTEGER ((MPI_Datatype)0x932)
+#define MPI_2REAL ((MPI_Datatype)0x933)
+#define MPI_2DOUBLE_PRECISION ((MPI_Datatype)0x934)
+#define MPI_LONG_LONG MPI_LONG_LONG_INT
+#define MPI_C_COMPLEX MPI_C_FLOAT_COMPLEX
+
+#define MPI_SUCCESS 0
+#define MPI_ERR_BUFFER 101
+#define MPI_ERR_COUNT 102
+#define MPI_ERR_TYPE 103
+#define MPI_ERR_TAG 104
+#define MPI_ERR_COMM 105
+#define MPI_ERR_RANK 106
+#define MPI_ERR_REQUEST 107
+#define MPI_ERR_ROOT 108
+#define MPI_ERR_GROUP 109
+#define MPI_ERR_OP 110
+#define MPI_ERR_TOPOLOGY 111
+#define MPI_ERR_DIMS 112
+#define MPI_ERR_ARG 113
+#define MPI_ERR_UNKNOWN 114
+#define MPI_ERR_TRUNCATE 115
+#define MPI_ERR_OTHER 116
+#define MPI_ERR_INTERN 117
+#define MPI_ERR_IN_STATUS 118
+#define MPI_ERR_PENDING 119
+#define MPI_ERR_KEYVAL 120
+#define MPI_ERR_NO_MEM 121
+#define MPI_ERR_BASE 122
+#define MPI_ERR_INFO_KEY 123
+#define MPI_ERR_INFO_VALUE 124
+#define MPI_ERR_INFO_NOKEY 125
+#define MPI_ERR_INFO 126
+#define MPI_ERR_WIN 127
+#define MPI_ERR_SIZE 128
+#define MPI_ERR_DISP 129
+#define MPI_ERR_LOCKTYPE 130
+#define MPI_ERR_ASSERT 131
+#define MPI_ERR_RMA_CONFLICT 132
+#define MPI_ERR_RMA_SYNC 133
+#define MPI_ERR_RMA_RANGE 134
+#define MPI_ERR_RMA_ATTACH 135
+#define MPI_ERR_RMA_SHARED 136
+#define MPI_ERR_RMA_FLAVOR 137
+#define MPI_ERR_ERRHANDLER 138
+#define MPI_ERR_VALUE_TOO_LARGE 139
+#define MPI_ERR_NOT_SAME 140
+#define MPI_ERR_UNSUPPORTED_OPERATION 141
+#define MPI_ERR_SPAWN 142
+#define MPI_ERR_PORT 143
+#define MPI_ERR_SERVICE 144
+#define MPI_ERR_NAME 145
+#define MPI_ERR_SESSION 146
+#define MPI_ERR_PROC_ABORTED 147
+#define MPI_ERR_FILE 148
+#define MPI_ERR_AMODE 149
+#define MPI_ERR_UNSUPPORTED_DATAREP 150
+#define MPI_ERR_NO_SUCH_FILE 151
+#define MPI_ERR_FILE_EXISTS 152
+#define MPI_ERR_BAD_FILE 153
+#define MPI_ERR_ACCESS 154
+#define MPI_ERR_NO_SPACE 155
+#define MPI_ERR_QUOTA 156
+#define MPI_ERR_READ_ONLY 157
+#define MPI_ERR_FILE_IN_USE 158
+#define MPI_ERR_DUP_DATAREP 159
+#define MPI_ERR_CONVERSION 160
+#define MPI_ERR_IO 161
+#define MPI_ERR_LASTCODE 0x3fffffff
+
+#define MPI_BOTTOM ((void *)0)
+#define MPI_IN_PLACE ((void *)0x10)
+#define MPI_BUFFER_AUTOMATIC ((void *)0x20)
+#define MPI_STATUS_IGNORE ((MPI_Status *)0x10000)
+#define MPI_STATUSES_IGNORE ((MPI_Status *)0x10000)
+#define MPI_UNWEIGHTED ((int *)0x10010)
+#define MPI_WEIGHTS_EMPTY ((int *)0x10020)
+
+#define MPI_PROC_NULL (-71)
+#define MPI_ANY_SOURCE (-72)
+#define MPI_ROOT (-73)
+#define MPI_ANY_TAG (-74)
+#define MPI_UNDEFINED (-7575)
+#define MPI_KEYVAL_INVALID (-76)
+#define MPI_DISTRIBUTE_DFLT_DARG (-77)
+
+#define MPI_MAX_PROCESSOR_NAME 160
+#define MPI_MAX_LIBRARY_VERSION_STRING 320
+#define MPI_MAX_ERROR_STRING 800
+#define MPI_MAX_OBJECT_NAME 96
+#define MPI_MAX_INFO_KEY 200
+#define MPI_MAX_INFO_VAL 800
+#define MPI_BSEND_OVERHEAD 80
+
+#define MPI_MODE_NOCHECK 0x20
+#define MPI_MODE_NOSTORE 0x40
+#define MPI_MODE_NOPUT 0x80
+#define MPI_MODE_NOPRECEDE 0x100
+#define MPI_MODE_NOSUCCEED 0x200
+
+#define MPI_LOCK_EXCLUSIVE 11
+#define MPI_LOCK_SHARED 12
+#define MPI_WIN_FLAVOR_CREATE 21
+#define MPI_WIN_FLAVOR_ALLOCATE 22
+#define MPI_WIN_FLAVOR_DYNAMIC 23
+#define MPI_WIN_FLAVOR_SHARED 24
+#define MPI_WIN_SEPARATE 31
+#define MPI_WIN_UNIFIED 32
+#define MPI_IDENT 41
+#define MPI_CONGRUENT 42
+#define MPI_SIMILAR 43
+#define MPI_UNEQUAL 44
+#define MPI_GRAPH 51
+#define MPI_CART 52
+#define MPI_DIST_GRAPH 53
+#define MPI_THREAD_SINGLE 61
+#define MPI_THREAD_FUNNELED 62
+#define MPI_THREAD_SERIALIZED 63
+#define MPI_THREAD_MULTIPLE 64
+#define MPI_COMM_TYPE_SHARED 71
+#define MPI_COMM_TYPE_HW_UNGUIDED 72
+#define MPI_COMM_TYPE_HW_GUIDED 73
+#define MPI_COMM_TYPE_RESOURCE_GUIDED 74
+#define MPI_ORDER_C 81
+#define MPI_ORDER_FORTRAN 82
+#define MPI_DISTRIBUTE_BLOCK 83
+#define MPI_DISTRIBUTE_CYCLIC 84
+#define MPI_DISTRIBUTE_NONE 85
+#define MPI_TYPECLASS_INTEGER 91
+#define MPI_TYPECLASS_REAL 92
+#define MPI_TYPECLASS_COMPLEX 93
+
+#define MPI_COMBINER_NAMED 201
+#define MPI_COMBINER_DUP 202
+#define MPI_COMBINER_CONTIGUOUS 203
+#define MPI_COMBINER_VECTOR 204
+#define MPI_COMBINER_HVECTOR 205
+#define MPI_COMBINER_INDEXED 206
+#define MPI_COMBINER_HINDEXED 207
+#define MPI_COMBINER_INDEXED_BLOCK 208
+#define MPI_COMBINER_HINDEXED_BLOCK 209
+#define MPI_COMBINER_STRUCT 210
+#define MPI_COMBINER_SUBARRAY 211
+#define MPI_COMBINER_DARRAY 212
+#define MPI_COMBINER_RESIZED 213
+#define MPI_COMBINER_VALUE_INDEX 214
+#define MPI_COMBINER_F90_REAL 215
+#define MPI_COMBINER_F90_COMPLEX 216
+#define MPI_COMBINER_F90_INTEGER 217
+
+#define MPI_TAG_UB 301
+#define MPI_HOST 302
+#define MPI_IO 303
+#define MPI_WTIME_IS_GLOBAL 304
+#define MPI_APPNUM 305
+#define MPI_UNIVERSE_SIZE 306
+#define MPI_LASTUSEDCODE 307
+#define MPI_WIN_BASE 308
+#define MPI_WIN_SIZE 309
+#define MPI_WIN_DISP_UNIT 310
+#define MPI_WIN_CREATE_FLAVOR 311
+#define MPI_WIN_MODEL 312
+
+#endif
