@@ -1,0 +1,36 @@
+# Builds fencepost-suite for one MPI library, whose wrapper is CMAKE_C_COMPILER.
+cmake_minimum_required(VERSION 3.16)
+project(fencepost_suites C)
+
+set(FENCEPOST_EXTRA_SUITES "" CACHE STRING "More folders of tests to build in")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  add_compile_options(-O2)
+endif()
+
+set(folders kit kit/driver rma coll topo ${FENCEPOST_EXTRA_SUITES})
+set(sources "")
+foreach(folder IN LISTS folders)
+  get_filename_component(folder "${folder}" ABSOLUTE)
+  file(GLOB found CONFIGURE_DEPENDS "${folder}/*.c" "${folder}/*.h")
+  list(APPEND sources ${found})
+endforeach()
+
+# Expectations hold only for the sources that recorded them.
+set(hashes "")
+foreach(source IN LISTS sources)
+  file(SHA256 "${source}" hash)
+  string(APPEND hashes "${hash}")
+endforeach()
+string(SHA256 stamp "${hashes}")
+string(SUBSTRING "${stamp}" 0 16 stamp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+set_source_files_properties(kit/driver/expectations.c PROPERTIES
+  COMPILE_DEFINITIONS "FP_SOURCE_STAMP=0x${stamp}U")
+
+add_executable(fencepost-suite ${sources})
+target_include_directories(fencepost-suite PRIVATE kit)
+target_compile_definitions(fencepost-suite PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(fencepost-suite PRIVATE m)

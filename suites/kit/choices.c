@@ -1,0 +1,184 @@
+#include "choices.h"
+
+#include "driver/case.h"
+#include "hash.h"
+
+#include <string.h>
+
+void fp_case_seed(fp_case *t)
+{
+    uint64_t key = fp_hash_bytes(t->entry->id, strlen(t->entry->id));
+    key = fp_combine(fp_combine(key, t->options->seed), (uint64_t)t->size);
+    t->enumeration_key = key;
+    t->enumerated = 1;
+    t->stream = fp_combine(key, (uint64_t)t->number);
+}
+
+uint64_t fp_draw_salt(fp_case *t)
+{
+    return fp_next_random(&t->stream);
+}
+
+int fp_draw(fp_case *t, int alternatives)
+{
+    if (alternatives < 1)
+        fp_abort("%s:%ld draws from no alternatives", t->entry->id, t->number);
+    return (int)(fp_next_random(&t->stream) % (uint64_t)alternatives);
+}
+
+int fp_draw_between(fp_case *t, int low, int high)
+{
+    return low + fp_draw(t, high - low + 1);
+}
+
+bool fp_one_in(fp_case *t, int chances)
+{
+    return fp_draw(t, chances) == chances - 1;
+}
+
+int *fp_draw_permutation(fp_case *t, int length)
+{
+    int *order = fp_alloc(t, (size_t)length, sizeof *order);
+    for (int i = 0; i < length; i++) {
+        int other = i - fp_draw(t, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+int fp_enumerate(fp_case *t, int alternatives)
+{
+    /* The case number is read as digits. Each is permuted by a prime stride and by the digits
+     * before it, so that the first few cases already spread over every choice. */
+    const uint64_t stride = 1000003;
+    uint64_t count = (uint64_t)alternatives, digit = (uint64_t)(t->number / t->enumerated) % count;
+    uint64_t value = (digit * stride + t->enumeration_key % count) % count;
+    t->enumeration_key = fp_combine(t->enumeration_key, value);
+    t->enumerated *= alternatives;
+    if (t->enumerated > t->entry->test.cases)
+        fp_abort("%s has %d cases, too few for its %ld combinations", t->entry->id,
+                 t->entry->test.cases, t->enumerated);
+    return (int)value;
+}
+
+int fp_choose_int(fp_case *t, const char *name, int low, int high)
+{
+    int number = fp_draw_between(t, low, high);
+    fp_param_int(t, name, number);
+    return number;
+}
+
+bool fp_choose_flag(fp_case *t, const char *name, int chances)
+{
+    bool flag = fp_one_in(t, chances);
+    fp_param_flag(t, name, flag);
+    return flag;
+}
+
+int fp_choose_name(fp_case *t, const char *name, const char *const *names, int count)
+{
+    int index = fp_draw(t, count);
+    fp_param(t, name, names[index]);
+    return index;
+}
+
+int fp_enumerate_name(fp_case *t, const char *name, const char *const *names, int count)
+{
+    int index = fp_enumerate(t, count);
+    fp_param(t, name, names[index]);
+    return index;
+}
+
+/* One below, at or one above a power of two in bytes; the smaller powers come more often. */
+static int draw_edge(fp_case *t, size_t element_bytes, size_t least_bytes, size_t most_bytes)
+{
+    int doublings = 0;
+    while ((least_bytes << (doublings + 1)) <= most_bytes)
+        doublings++;
+    int first = fp_draw(t, doublings + 1);
+    int second = fp_draw(t, doublings + 1);
+    size_t bytes = least_bytes << (first < second ? first : second);
+    int elements = (int)(bytes / element_bytes) + fp_draw(t, 3) - 1;
+    return elements > 0 ? elements : 1;
+}
+
+/* A product of small numbers, which nested datatypes can split in many ways. */
+static int draw_composite(fp_case *t, int most)
+{
+    int elements = 1;
+    for (int factors = fp_draw_between(t, 2, 4); factors > 0; factors--) {
+        int factor = fp_draw_between(t, 2, 5);
+        if (elements * factor <= most)
+            elements *= factor;
+    }
+    return elements;
+}
+
+static int draw_elements(fp_case *t, size_t element_bytes, size_t most_bytes)
+{
+    enum { SMALLEST_EDGE = 64, SMALLEST_LARGE_EDGE = 32 << 10, FEW = 8, RANKS_AT_FULL_SIZE = 4 };
+    size_t crowding = 1;
+    while (crowding * RANKS_AT_FULL_SIZE < (size_t)t->size && crowding < SMALLEST_LARGE_EDGE)
+        crowding *= 2;
+    size_t limit = most_bytes / crowding;
+    if (most_bytes >= FP_LARGE)
+        return draw_edge(t, element_bytes, SMALLEST_LARGE_EDGE / crowding, limit);
+
+    int percent = fp_draw(t, 100);
+    if (percent < 12)
+        return 1;
+    if (percent < 16)
+        return 0;
+    if (percent < 45)
+        return fp_draw_between(t, 2, FEW);
+    if (percent < 78)
+        return draw_composite(t, (int)(limit / element_bytes) + FEW);
+    return draw_edge(t, element_bytes, SMALLEST_EDGE, limit);
+}
+
+int fp_choose_elements(fp_case *t, size_t element_bytes, size_t most_bytes)
+{
+    int elements = draw_elements(t, element_bytes, most_bytes);
+    fp_param_int(t, "elements", elements);
+    fp_param_int(t, "bytes", elements * (long)element_bytes);
+    return elements;
+}
+
+bool fp_keeps_params(const fp_case *t)
+{
+    return t->rank == 0 && t->options->mode == FP_MODE_RECORD;
+}
+
+/* Keeps the values of a parameter adjacent, and each of them once. */
+static void add_param(fp_case *t, const char *name, const char *text, long number)
+{
+    if (!fp_keeps_params(t))
+        return;
+    fp_param_value **place = &t->params;
+    while (*place && strcmp((*place)->name, name) != 0)
+        place = &(*place)->next;
+    for (; *place && strcmp((*place)->name, name) == 0; place = &(*place)->next) {
+        const char *other = (*place)->text;
+        if (text && other ? strcmp(text, other) == 0 : text == other && number == (*place)->number)
+            return;
+    }
+    fp_param_value *value = fp_alloc(t, 1, sizeof *value);
+    *value = (fp_param_value){*place, name, text, number};
+    *place = value;
+}
+
+void fp_param(fp_case *t, const char *name, const char *text)
+{
+    add_param(t, name, text, 0);
+}
+
+void fp_param_int(fp_case *t, const char *name, long number)
+{
+    add_param(t, name, NULL, number);
+}
+
+void fp_param_flag(fp_case *t, const char *name, bool flag)
+{
+    fp_param(t, name, flag ? "yes" : "no");
+}

@@ -1,0 +1,47 @@
+/* A case's choices, drawn from one stream that seed, test, ranks and case number fix.
+ *
+ * Every rank must make the same draws in the same order, whatever the library answers. C leaves
+ * the order of a call's arguments and of an initialiser's members open, so give each draw a
+ * statement of its own. Let 0 stand for the simplest alternative.
+ *
+ * Named choices become the case's parameters, which failures show and known issues are scoped by.
+ */
+#ifndef FP_CHOICES_H
+#define FP_CHOICES_H
+
+#include "test.h"
+
+/* Fine structure that is no parameter: 0 to `alternatives` - 1, a range, a chance, an order. */
+int fp_draw(fp_case *t, int alternatives);
+int fp_draw_between(fp_case *t, int low, int high);
+bool fp_one_in(fp_case *t, int chances);
+int *fp_draw_permutation(fp_case *t, int length);
+/* A seed for test data. */
+uint64_t fp_draw_salt(fp_case *t);
+
+/* Like fp_draw, but consecutive cases go through every combination of the enumerated choices.
+ * The test needs at least as many cases as there are combinations. */
+int fp_enumerate(fp_case *t, int alternatives);
+
+int fp_choose_int(fp_case *t, const char *name, int low, int high);
+/* True once in `chances` cases; the parameter is "yes" or "no". */
+bool fp_choose_flag(fp_case *t, const char *name, int chances);
+/* The index of one of the `names`, sampled or enumerated. */
+int fp_choose_name(fp_case *t, const char *name, const char *const *names, int count);
+int fp_enumerate_name(fp_case *t, const char *name, const char *const *names, int count);
+
+enum { FP_TINY = 256, FP_MEDIUM = 128 << 10, FP_LARGE = 4 << 20 };
+
+/* A number of elements that fill at most about `most_bytes`, and less on many ranks. Mostly a
+ * few, at times none, at times next to a power of two in bytes, where libraries switch protocol.
+ * With FP_LARGE it is always such an edge, from 32 KiB up. Sets `elements` and `bytes`. */
+int fp_choose_elements(fp_case *t, size_t element_bytes, size_t most_bytes);
+
+/* Parameters that follow from choices. The strings must last as long as the case. */
+void fp_param(fp_case *t, const char *name, const char *text);
+void fp_param_int(fp_case *t, const char *name, long number);
+void fp_param_flag(fp_case *t, const char *name, bool flag);
+/* False where parameters aren't kept, and working them out would be wasted. */
+bool fp_keeps_params(const fp_case *t);
+
+#endif

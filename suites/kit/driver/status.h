@@ -1,0 +1,11 @@
+/* This rank's status page: docs/suite-binary.md. It is a mapped file, so it costs a call next to
+ * nothing and is still there after a crash. */
+#ifndef FP_STATUS_H
+#define FP_STATUS_H
+
+void fp_status_open(const char *folder, int rank);
+void fp_status_start_case(const char *test);
+void fp_status_finish_case(void);
+const char *fp_status_site(void);
+
+#endif

@@ -1,0 +1,189 @@
+#include "values.h"
+
+#include "hash.h"
+
+#include <float.h>
+#include <limits.h>
+#include <string.h>
+
+/* The x87 format takes 10 bytes, and the rest of a long double is padding. */
+enum { LONG_DOUBLE_VALUE_BYTES = LDBL_MANT_DIG == 64 ? 10 : sizeof(long double) };
+
+typedef union {
+    int8_t i8;
+    int16_t i16;
+    int32_t i32;
+    int64_t i64;
+    float f;
+    double d;
+    long double ld;
+} number;
+
+static void store_whole(size_t bytes, int64_t value, unsigned char *place)
+{
+    if (bytes == 1)
+        memcpy(place, &(int8_t){(int8_t)value}, 1);
+    else if (bytes == 2)
+        memcpy(place, &(int16_t){(int16_t)value}, 2);
+    else if (bytes == 4)
+        memcpy(place, &(int32_t){(int32_t)value}, 4);
+    else
+        memcpy(place, &value, 8);
+}
+
+static void store_real(size_t bytes, long double value, unsigned char *place)
+{
+    if (bytes == sizeof(float))
+        memcpy(place, &(float){(float)value}, sizeof(float));
+    else if (bytes == sizeof(double))
+        memcpy(place, &(double){(double)value}, sizeof(double));
+    else
+        memcpy(place, &value, LONG_DOUBLE_VALUE_BYTES);
+}
+
+static int64_t load_whole(size_t bytes, const unsigned char *place)
+{
+    number n = {.i64 = 0};
+    memcpy(&n, place, bytes);
+    return bytes == 1 ? n.i8 : bytes == 2 ? n.i16 : bytes == 4 ? n.i32 : n.i64;
+}
+
+static long double load_real(size_t bytes, const unsigned char *place)
+{
+    number n = {.ld = 0};
+    memcpy(&n, place, bytes);
+    return bytes == sizeof(float) ? n.f : bytes == sizeof(double) ? n.d : n.ld;
+}
+
+/* How many bits of magnitude the type holds exactly, up to the 63 that an int64_t does. */
+static int exact_bits(const fp_basic *basic)
+{
+    int bits = (int)basic->number_bytes * CHAR_BIT - (basic->kind == FP_SIGNED);
+    if (basic->kind == FP_REAL)
+        bits = basic->number_bytes == sizeof(float)    ? FLT_MANT_DIG
+               : basic->number_bytes == sizeof(double) ? DBL_MANT_DIG
+                                                       : LDBL_MANT_DIG;
+    return bits < 63 ? bits : 63;
+}
+
+static uint64_t largest_magnitude(const fp_basic *basic, fp_values values)
+{
+    int bits = exact_bits(basic);
+    if (values.effect == FP_MULTIPLIES) {
+        /* Both parts of a complex factor add to each part of the product. */
+        bits = bits / values.terms - (basic->group == FP_COMPLEX);
+        return bits > 0 ? ((uint64_t)1 << bits) - 1 : 0;
+    }
+    uint64_t most = ((uint64_t)1 << bits) - 1;
+    return values.effect == FP_ADDS ? most / (uint64_t)values.terms : most;
+}
+
+static int64_t draw_number(const fp_basic *basic, fp_values values, uint64_t most, uint64_t bits)
+{
+    uint64_t style = fp_scramble(bits), magnitude = bits % (most + 1);
+    if (values.effect == FP_MULTIPLIES && magnitude == 0)
+        magnitude = 1; /* a zero would hide every other factor */
+    if (values.effect == FP_COMPARES && (style & 6) < (basic->group == FP_PAIR ? 4U : 2U))
+        magnitude = (style >> 3) & 1; /* ties */
+    return basic->kind != FP_UNSIGNED && (style & 1) ? -(int64_t)magnitude : (int64_t)magnitude;
+}
+
+static void generate_number(const fp_basic *basic, fp_values values, uint64_t most, uint64_t bits,
+                            unsigned char *place)
+{
+    int64_t value = draw_number(basic, values, most, bits);
+    if (basic->kind != FP_REAL)
+        store_whole(basic->number_bytes, value, place);
+    else /* scaling by a power of two gives fractions and stays exact */
+        store_real(basic->number_bytes,
+                   values.effect == FP_MULTIPLIES ? (long double)value : (long double)value / 8,
+                   place);
+}
+
+static void generate_element(const fp_basic *basic, fp_values values, uint64_t most,
+                             uint64_t *random, unsigned char *element)
+{
+    uint64_t bits = fp_next_random(random);
+    if (basic->kind == FP_BOOL) {
+        store_whole(basic->number_bytes, (int64_t)(bits & 1), element);
+    } else if (values.effect == FP_TESTS_TRUTH) {
+        /* A single bit is true, yet false to a bitwise or truncating mistake. */
+        uint64_t one_bit = (uint64_t)1 << ((bits >> 1) % (basic->number_bytes * CHAR_BIT));
+        store_whole(basic->number_bytes, bits & 1 ? (int64_t)one_bit : 0, element);
+    } else {
+        generate_number(basic, values, most, bits, element);
+    }
+
+    unsigned char *second = element + basic->number_bytes;
+    if (basic->group == FP_PAIR)
+        store_whole(sizeof(int), (int64_t)(fp_next_random(random) >> 33),
+                    element + basic->index_offset);
+    else if (basic->group == FP_COMPLEX && values.effect == FP_MULTIPLIES && most == 0)
+        store_real(basic->number_bytes, 0, second);
+    else if (basic->group == FP_COMPLEX)
+        generate_number(basic, values, most, fp_next_random(random), second);
+}
+
+void fp_values_generate(const fp_basic *basic, fp_values values, uint64_t *random, size_t count,
+                        unsigned char *elements)
+{
+    bool is_integer = basic->group != FP_PAIR && basic->kind <= FP_UNSIGNED;
+    if (is_integer && (values.effect == FP_MOVES || values.effect == FP_COMPARES))
+        return;
+    uint64_t most = largest_magnitude(basic, values);
+    for (size_t i = 0; i < count; i++)
+        generate_element(basic, values, most, random, elements + i * basic->extent);
+}
+
+static void normalise_real(size_t bytes, unsigned char *place)
+{
+    if (load_real(bytes, place) == 0)
+        memset(place, 0, bytes);
+    else if (bytes > LONG_DOUBLE_VALUE_BYTES)
+        memset(place + LONG_DOUBLE_VALUE_BYTES, 0, bytes - LONG_DOUBLE_VALUE_BYTES);
+}
+
+void fp_values_normalise(const fp_basic *basic, fp_values values, size_t count,
+                         unsigned char *elements)
+{
+    size_t bytes = basic->number_bytes, index_end = basic->index_offset + sizeof(int);
+    bool is_truth = values.effect == FP_TESTS_TRUTH && basic->kind != FP_BOOL;
+    if (basic->kind != FP_REAL && basic->group != FP_PAIR && !is_truth)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        unsigned char *element = elements + i * basic->extent;
+        if (basic->kind == FP_REAL)
+            normalise_real(bytes, element);
+        else if (is_truth)
+            store_whole(bytes, load_whole(bytes, element) != 0, element);
+        if (basic->group == FP_COMPLEX) {
+            normalise_real(bytes, element + bytes);
+        } else if (basic->group == FP_PAIR) {
+            memset(element + bytes, 0, basic->index_offset - bytes);
+            memset(element + index_end, 0, basic->extent - index_end);
+        }
+    }
+}
+
+static const char *number_text(fp_case *t, const fp_basic *basic, const unsigned char *place)
+{
+    size_t bytes = basic->number_bytes;
+    if (basic->kind == FP_REAL)
+        return fp_format(t, "%.21Lg", load_real(bytes, place));
+    if (basic->kind == FP_SIGNED)
+        return fp_format(t, "%lld", (long long)load_whole(bytes, place));
+    uint64_t mask = UINT64_MAX >> (64 - bytes * CHAR_BIT);
+    return fp_format(t, "%llu", (unsigned long long)((uint64_t)load_whole(bytes, place) & mask));
+}
+
+const char *fp_value_text(fp_case *t, const fp_basic *basic, const unsigned char *element)
+{
+    const char *first = number_text(t, basic, element);
+    if (basic->group == FP_COMPLEX)
+        return fp_format(t, "(%s, %si)", first,
+                         number_text(t, basic, element + basic->number_bytes));
+    if (basic->group == FP_PAIR)
+        return fp_format(t, "(%s, index %d)", first,
+                         (int)load_whole(sizeof(int), element + basic->index_offset));
+    return first;
+}

@@ -1,0 +1,26 @@
+/* Values of basic types: making ones whose results the standard determines, and reading them. */
+#ifndef FP_VALUES_H
+#define FP_VALUES_H
+
+#include "basics.h"
+
+/* What will be done to the values. Any `terms` of them can be combined in any order with no
+ * overflow and no rounding. Within that they use the type's whole width, and its sign. */
+typedef struct {
+    fp_effect effect;
+    int terms;
+} fp_values;
+
+#define FP_ANY_VALUES ((fp_values){FP_MOVES, 1})
+
+/* Makes `count` adjacent elements out of memory that holds random bytes. */
+void fp_values_generate(const fp_basic *basic, fp_values values, uint64_t *random, size_t count,
+                        unsigned char *elements);
+
+/* Erases what the standard leaves open: padding, the sign of a zero, which true value is used. */
+void fp_values_normalise(const fp_basic *basic, fp_values values, size_t count,
+                         unsigned char *elements);
+
+const char *fp_value_text(fp_case *t, const fp_basic *basic, const unsigned char *element);
+
+#endif
