@@ -1,0 +1,1 @@
+"""Correctness and performance tests for MPI RMA, collectives and topologies."""

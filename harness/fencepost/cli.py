@@ -1,0 +1,34 @@
+"""The `fencepost` command. Each module of `commands` is the subcommand of that name."""
+
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from fencepost import commands
+from fencepost.errors import FencepostError
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Check and time MPI one-sided communication, collectives and topologies.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for found in pkgutil.iter_modules(commands.__path__):
+        app.command(found.name)(import_module(f"{commands.__name__}.{found.name}").command)
+    return app
+
+
+def main() -> None:
+    # A batch system's time limit ends a run in the same good order as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        make_app()(prog_name="fencepost")
+    except (FencepostError, OSError) as error:
+        print(f"fencepost: {error}", file=sys.stderr)
+        sys.exit(2)

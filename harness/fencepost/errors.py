@@ -1,0 +1,16 @@
+"""The error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FencepostError(Exception):
+    """Wrong usage, or work that couldn't be carried out: one sentence, and exit status 2."""
+
+
+def suggestion(mistyped: str, choices: Iterable[str]) -> str:
+    """The end of a sentence about a name that isn't among the choices."""
+    names = list(choices)
+    if close := get_close_matches(mistyped, names, n=1):
+        return f"did you mean '{close[0]}'?"
+    return f"the choices are {', '.join(names)}."
