@@ -1,0 +1,69 @@
+/* A context is what the ranks of a communicator share. It holds each one's view, a ref_comm, in
+ * "seats": the ranks in order, and for an intercommunicator one group after the other. */
+#ifndef REF_COMM_H
+#define REF_COMM_H
+
+#include "communicators/group.h"
+#include "objects/object.h"
+
+#include <sys/queue.h>
+
+typedef struct ref_context ref_context;
+
+typedef struct ref_comm {
+    ref_object object;
+    ref_context *context;
+    ref_rank *owner;
+    ref_group *group;
+    ref_group *remote; /* NULL in an intracommunicator */
+    int rank, size;
+    int seat;
+    int peers, first_peer; /* the size and first seat of the group that ranks in calls refer to */
+    int references;
+    struct ref_meeting *next_meeting;
+    struct ref_info *hints;
+    TAILQ_HEAD(, ref_message) unreceived;
+    TAILQ_HEAD(, ref_transfer) wildcard_receives;
+} ref_comm;
+
+struct ref_context {
+    int seats, seats_in_use;
+    struct ref_topology *topology; /* or NULL */
+    struct ref_meeting *newest_meeting, *spare_meetings;
+    int open_meetings;
+    LIST_ENTRY(ref_context) link;
+    ref_comm comms[];
+};
+
+/* Errors of the call then go to this communicator's handler. */
+int ref_comm_get(MPI_Comm handle, ref_comm **comm);
+int ref_comm_get_intra(MPI_Comm handle, ref_comm **comm);
+
+/* Each seat starts with one reference, which its rank has to release. `second` is NULL for an
+ * intracommunicator. */
+ref_context *ref_context_new(ref_group *first, ref_group *second);
+
+ref_comm *ref_comm_retain(ref_comm *comm);
+void ref_comm_release(ref_comm *comm);
+
+/* Collective, and waits for all: a private communicator of the same ranks, with no handle. */
+ref_comm *ref_comm_clone(ref_comm *comm);
+
+/* Collective: MPI_Comm_split without a handle. NULL for the colour MPI_UNDEFINED. */
+ref_comm *ref_comm_split(ref_comm *comm, int color, int key);
+
+/* Gives a new communicator, or MPI_COMM_NULL for NULL, to the program. */
+MPI_Comm ref_comm_publish(ref_comm *comm, const ref_comm *parent);
+
+static inline ref_comm *ref_comm_peer(const ref_comm *comm, int rank)
+{
+    return &comm->context->comms[comm->first_peer + rank];
+}
+
+/* Gives each rank MPI_COMM_WORLD and MPI_COMM_SELF. */
+void ref_comms_start(void);
+
+/* When all ranks have ended: reports a collective call that only some of them made. */
+void ref_comms_check_finished(void);
+
+#endif
