@@ -12,6 +12,7 @@ void fp_case_seed(fp_case *t)
     t->enumeration_key = key;
     t->enumerated = 1;
     t->stream = fp_combine(key, (uint64_t)t->number);
+    t->data_key = fp_scramble(t->stream);
 }
 
 uint64_t fp_draw_salt(fp_case *t)

@@ -7,12 +7,7 @@
 #include "choices.h"
 #include "comms.h"
 #include "datatypes.h"
-#include "epochs.h"
-#include "graphs.h"
 #include "observations.h"
-#include "reductions.h"
-#include "script.h"
 #include "test.h"
-#include "windows.h"
 
 #endif

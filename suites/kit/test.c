@@ -131,6 +131,15 @@ char *fp_format(fp_case *t, const char *format, ...)
     return text;
 }
 
+const char *fp_ints_text(fp_case *t, const int *values, int count)
+{
+    enum { MOST_SHOWN = 24 };
+    const char *list = "";
+    for (int i = 0; i < count && i < MOST_SHOWN; i++)
+        list = fp_format(t, "%s%s%d", list, i ? ", " : "", values[i]);
+    return fp_format(t, "[%s%s]", list, count > MOST_SHOWN ? ", ..." : "");
+}
+
 int fp_world_rank(const fp_case *t)
 {
     return t->rank;

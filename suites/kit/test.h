@@ -68,6 +68,8 @@ void fp_add_description(fp_case *t, const char *format, ...) FP_PRINTF(2, 3);
 /* Zeroed memory and formatted text, both freed when the case ends. */
 void *fp_alloc(fp_case *t, size_t count, size_t size);
 char *fp_format(fp_case *t, const char *format, ...) FP_PRINTF(2, 3);
+/* As in `[3, 1, 2]`; a long list is cut short. */
+const char *fp_ints_text(fp_case *t, const int *values, int count);
 /* Runs `release` when the case ends; the last one deferred runs first. */
 void fp_defer(fp_case *t, void (*release)(void *object), void *object);
 

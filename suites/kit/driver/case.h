@@ -33,6 +33,7 @@ struct fp_case {
     int role; /* whose expectations this rank is compared with */
 
     uint64_t stream;
+    uint64_t data_key; /* what buffers are filled from */
     uint64_t enumeration_key;
     long enumerated; /* combinations spanned by fp_enumerate so far */
     fp_param_value *params;

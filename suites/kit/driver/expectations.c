@@ -107,7 +107,8 @@ void fp_expectations_record(const fp_expectations *expectations, const fp_case *
 bool fp_expectations_match(const fp_expectations *expectations, const fp_case *t)
 {
     uint64_t digest = 0;
-    if (pread(fileno(expectations->digests), &digest, sizeof digest, place_of(t)) != sizeof digest ||
+    if (pread(fileno(expectations->digests), &digest, sizeof digest, place_of(t)) !=
+            sizeof digest ||
         digest == 0)
         fp_abort("case %ld of %s wasn't recorded in %s", t->number, t->entry->id,
                  t->options->folder);

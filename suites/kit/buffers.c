@@ -1,0 +1,118 @@
+#include "buffers.h"
+
+#include "driver/case.h"
+#include "hash.h"
+
+#include <string.h>
+
+enum { MALLOC_GRANULE = _Alignof(max_align_t), SCRIBBLE = 0x5a };
+
+static MPI_Aint least(MPI_Aint a, MPI_Aint b)
+{
+    return a < b ? a : b;
+}
+
+static MPI_Aint greatest(MPI_Aint a, MPI_Aint b)
+{
+    return a > b ? a : b;
+}
+
+static size_t round_up(size_t bytes, size_t granule)
+{
+    return (bytes + granule - 1) / granule * granule;
+}
+
+fp_buffer fp_plan_buffer(const char *name, fp_layout layout, size_t guard_bytes, size_t granule)
+{
+    /* The span takes in the base and both kinds of bound, so that a library which mistakes one for
+     * another gives a wrong value and doesn't damage the heap. */
+    const fp_type *type = layout.type;
+    MPI_Aint low = 0, high = 0;
+    if (layout.count > 0) {
+        MPI_Aint last = (layout.count - 1) * type->extent;
+        low = least(low, least(type->lb, type->true_lb));
+        high = greatest(high, last + greatest(type->lb + type->extent, type->true_ub));
+    }
+    size_t base_offset = round_up((size_t)-low + guard_bytes, granule);
+    size_t bytes = round_up(base_offset + (size_t)high + guard_bytes, (size_t)type->alignment);
+    return (fp_buffer){.count = layout.count,
+                       .type = MPI_DATATYPE_NULL,
+                       .name = name,
+                       .layout = layout,
+                       .values = FP_ANY_VALUES,
+                       .bytes = bytes,
+                       .base_offset = base_offset};
+}
+
+void fp_place_buffer(fp_case *t, fp_buffer *buffer, void *memory)
+{
+    buffer->memory = memory ? memory : fp_alloc(t, buffer->bytes, 1);
+    buffer->base = buffer->memory + buffer->base_offset;
+}
+
+void fp_for_each_run(const fp_buffer *buffer, void (*visit)(fp_run run, void *context),
+                     void *context)
+{
+    const fp_type *type = buffer->layout.type;
+    int count = buffer->layout.count;
+    bool as_one = count > 0 && fp_is_dense(type);
+    for (int copy = 0; copy < (as_one ? 1 : count); copy++) {
+        for (size_t i = 0; i < type->run_count; i++) {
+            fp_run run = type->runs[i];
+            run.offset += (MPI_Aint)buffer->base_offset + copy * type->extent;
+            run.count *= as_one ? (size_t)count : 1;
+            visit(run, context);
+        }
+    }
+}
+
+typedef struct {
+    unsigned char *memory;
+    fp_values values;
+    uint64_t random;
+} filling;
+
+static void generate_run(fp_run run, void *context)
+{
+    filling *fill = context;
+    fp_values_generate(run.basic, fill->values, &fill->random, run.count,
+                       fill->memory + run.offset);
+}
+
+void fp_write_contents(const fp_buffer *buffer, unsigned char *memory)
+{
+    uint64_t random = buffer->salt, word;
+    size_t at = 0;
+    for (; at + sizeof word <= buffer->bytes; at += sizeof word) {
+        word = fp_next_random(&random);
+        memcpy(memory + at, &word, sizeof word);
+    }
+    word = fp_next_random(&random);
+    if (at < buffer->bytes)
+        memcpy(memory + at, &word, buffer->bytes - at);
+    fp_for_each_run(buffer, generate_run, &(filling){memory, buffer->values, random});
+}
+
+void fp_fill(fp_case *t, fp_buffer *buffer, int variant)
+{
+    uint64_t name = fp_hash_bytes(buffer->name, strlen(buffer->name));
+    buffer->salt = fp_combine(fp_combine(t->data_key, name), (uint64_t)variant);
+    fp_write_contents(buffer, buffer->memory);
+}
+
+fp_buffer fp_make_buffer(fp_case *t, const char *name, fp_layout layout, fp_values values,
+                         int variant)
+{
+    fp_buffer buffer = fp_plan_buffer(name, layout, FP_GUARD_BYTES, MALLOC_GRANULE);
+    buffer.values = values;
+    buffer.type = fp_handle(t, layout.type);
+    fp_place_buffer(t, &buffer, NULL);
+    fp_fill(t, &buffer, variant);
+    return buffer;
+}
+
+void fp_scribble(const fp_buffer *buffer)
+{
+    if (buffer->bytes > 0)
+        memset(buffer->memory, SCRIBBLE, buffer->bytes);
+}

@@ -1,0 +1,49 @@
+/* Memory for a call: a layout's elements, the gaps between them, and guard bytes on both sides.
+ *
+ * A buffer's contents follow from the case, its name and its `variant` (a rank, a round). Nothing
+ * is drawn, so a rank may make buffers that the others don't. Outputs are filled like inputs,
+ * which shows an element that the library left alone.
+ */
+#ifndef FP_BUFFERS_H
+#define FP_BUFFERS_H
+
+#include "datatypes.h"
+#include "values.h"
+
+enum { FP_GUARD_BYTES = 32 };
+
+typedef struct {
+    void *base; /* these three go to the call */
+    int count;
+    MPI_Datatype type;
+
+    const char *name; /* as a failure calls it; must last as long as the case */
+    fp_layout layout;
+    fp_values values;
+    unsigned char *memory;
+    size_t bytes, base_offset;
+    uint64_t salt;
+} fp_buffer;
+
+/* A filled buffer that lasts as long as the case. */
+fp_buffer fp_make_buffer(fp_case *t, const char *name, fp_layout layout, fp_values values,
+                         int variant);
+
+/* The same in steps, for memory from elsewhere. Planning works out `bytes` and `base_offset`, which
+ * is a multiple of `granule`. Placing takes the memory, or allocates it if that is NULL. Neither
+ * makes the type's handle. */
+fp_buffer fp_plan_buffer(const char *name, fp_layout layout, size_t guard_bytes, size_t granule);
+void fp_place_buffer(fp_case *t, fp_buffer *buffer, void *memory);
+void fp_fill(fp_case *t, fp_buffer *buffer, int variant);
+
+/* Writes the contents that the latest fp_fill gave to other memory of the buffer's size. */
+void fp_write_contents(const fp_buffer *buffer, unsigned char *memory);
+
+/* Overwrites a buffer that the library should be done with. */
+void fp_scribble(const fp_buffer *buffer);
+
+/* Calls `visit` for each run of elements in order; `offset` counts from the start of `memory`. */
+void fp_for_each_run(const fp_buffer *buffer, void (*visit)(fp_run run, void *context),
+                     void *context);
+
+#endif

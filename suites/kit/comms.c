@@ -1,0 +1,95 @@
+#include "comms.h"
+
+#include "choices.h"
+
+fp_comm fp_comm_of(MPI_Comm handle)
+{
+    fp_comm comm = {.handle = handle};
+    FP_CALL(MPI_Comm_rank(handle, &comm.rank));
+    FP_CALL(MPI_Comm_size(handle, &comm.size));
+    return comm;
+}
+
+static void free_comm(void *handle)
+{
+    FP_CALL(MPI_Comm_free(handle));
+}
+
+fp_comm fp_adopt_comm(fp_case *t, MPI_Comm handle)
+{
+    MPI_Comm *kept = fp_alloc(t, 1, sizeof *kept);
+    *kept = handle;
+    fp_defer(t, free_comm, kept);
+    return fp_comm_of(handle);
+}
+
+typedef enum { WORLD, DUP, REVERSED, ROTATED, SELF, SUBSET, PARTS } comm_kind;
+
+static comm_kind draw_kind(fp_case *t, int least_size)
+{
+    static const comm_kind kinds[] = {WORLD, WORLD,    WORLD,   WORLD, WORLD,  WORLD, WORLD, WORLD,
+                                      DUP,   REVERSED, ROTATED, SELF,  SUBSET, PARTS, PARTS};
+    comm_kind kind = kinds[fp_draw(t, FP_LENGTH(kinds))];
+    if (kind == SELF && least_size > 1)
+        return WORLD;
+    return kind >= SUBSET && least_size >= fp_world_size(t) ? DUP : kind;
+}
+
+/* Deals the world's ranks to parts of `size`, in blocks or in turn. */
+static int colour_of(int rank, int size, int parts, bool in_turn)
+{
+    if (rank >= size * parts)
+        return MPI_UNDEFINED;
+    return in_turn ? rank % parts : rank / size;
+}
+
+bool fp_choose_comm(fp_case *t, int least_size, fp_comm *comm)
+{
+    static const char *const names[] = {"world", "dup",    "reversed", "rotated",
+                                        "self",  "subset", "parts"};
+    int rank = fp_world_rank(t), np = fp_world_size(t);
+    comm_kind kind = draw_kind(t, least_size);
+    int size = kind == SELF ? 1 : np, colour = 0, key = rank;
+    if (kind == REVERSED) {
+        key = -rank;
+    } else if (kind == ROTATED) {
+        key = (rank + 1) % np;
+    } else if (kind >= SUBSET) {
+        int most = kind == PARTS && np / 2 >= least_size ? np / 2 : np - 1;
+        size = most - fp_draw(t, most - least_size + 1);
+        bool in_turn = fp_one_in(t, 2);
+        colour = colour_of(rank, size, np / size, in_turn);
+        if (kind == SUBSET && colour != 0)
+            colour = MPI_UNDEFINED;
+        if (np / size == 1)
+            kind = SUBSET;
+        key = fp_one_in(t, 2) ? -rank : rank;
+    }
+    fp_param(t, "comm", names[kind]);
+    fp_param_int(t, "comm_size", size);
+    FP_DESCRIBE(t, "communicator: %s, size %d", names[kind], size);
+
+    MPI_Comm handle = kind == SELF ? MPI_COMM_SELF : MPI_COMM_WORLD;
+    if (kind == WORLD || kind == SELF) {
+        *comm = fp_comm_of(handle);
+        return true;
+    }
+    if (kind == DUP)
+        FP_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &handle));
+    else
+        FP_CALL(MPI_Comm_split(MPI_COMM_WORLD, colour, key, &handle));
+    if (handle == MPI_COMM_NULL)
+        return false;
+    *comm = fp_adopt_comm(t, handle);
+    return true;
+}
+
+void fp_choose_late_rank(fp_case *t, fp_comm comm, int chances)
+{
+    if (!fp_choose_flag(t, "late_rank", chances))
+        return;
+    int late = fp_draw(t, comm.size);
+    FP_DESCRIBE(t, "rank %d is late", late);
+    if (comm.rank == late)
+        fp_linger();
+}

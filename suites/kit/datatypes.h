@@ -1,0 +1,118 @@
+/* Datatypes as plain data: where their elements lie is worked out here, never asked of the library.
+ *
+ * Types belong to the case. A handle is made only on the ranks that ask for it.
+ */
+#ifndef FP_DATATYPES_H
+#define FP_DATATYPES_H
+
+#include "basics.h"
+
+typedef enum {
+    FP_BASIC,
+    FP_CONTIGUOUS,
+    FP_VECTOR,
+    FP_HVECTOR,
+    FP_INDEXED,
+    FP_HINDEXED,
+    FP_INDEXED_BLOCK,
+    FP_HINDEXED_BLOCK,
+    FP_STRUCT,
+    FP_SUBARRAY,
+    FP_DARRAY,
+    FP_RESIZED,
+    FP_DUP,
+    FP_SHAPES
+} fp_shape;
+
+extern const char *const fp_shape_names[FP_SHAPES];
+
+typedef struct fp_type fp_type;
+
+/* `length` copies of a type, from a displacement in bytes. */
+typedef struct {
+    fp_type *type;
+    int length;
+    MPI_Aint displacement;
+} fp_block;
+
+/* Adjacent elements of one basic type. */
+typedef struct {
+    const fp_basic *basic;
+    size_t count;
+    MPI_Aint offset;
+} fp_run;
+
+/* One dimension of an array: `length` of its `size` indices, taken `cycle` at a time from `start`,
+ * by one of `processes`. A subarray has one process and one cycle. */
+typedef struct {
+    int size, length, start, cycle, processes;
+} fp_axis;
+
+enum { FP_MOST_AXES = 3 };
+
+struct fp_type {
+    fp_shape shape;
+    const fp_basic *basic; /* of an FP_BASIC */
+    fp_type *child;        /* of all others but a struct */
+    fp_block *blocks;
+    int block_count;
+    MPI_Aint stride;            /* of vectors, in bytes */
+    fp_axis axes[FP_MOST_AXES]; /* of arrays, the slowest first */
+    int axis_count;
+    bool fortran_order;
+
+    fp_run *runs; /* the type map, in order */
+    size_t run_count;
+    MPI_Aint lb, extent;
+    MPI_Aint true_lb, true_ub; /* a pair's padding counts as data */
+    MPI_Aint alignment;
+    MPI_Datatype handle;
+};
+
+/* What a call is told about a buffer. */
+typedef struct {
+    fp_type *type;
+    int count;
+} fp_layout;
+
+fp_type *fp_basic_type(fp_case *t, const fp_basic *basic);
+/* Completes a type of which the shape and its arguments are given. `blocks` must last as long as
+ * the case; arrays need none. A struct or an hindexed also describes the buffer of a call that
+ * takes displacements. */
+fp_type *fp_make_type(fp_case *t, fp_type outline);
+fp_type *fp_resize(fp_case *t, fp_type *type, MPI_Aint lb, MPI_Aint extent);
+/* True if copies of the type make one run. */
+bool fp_is_dense(const fp_type *type);
+
+/* The committed handle, which is freed when the case ends. */
+MPI_Datatype fp_handle(fp_case *t, fp_type *type);
+/* Frees the handle now, and has the library reuse its memory, as if an operation still needed it
+ * by mistake. fp_handle makes another. */
+void fp_free_handle(fp_case *t, fp_type *type);
+
+/* A struct of two or three different basic types: a unit for data that is moved, not combined. */
+fp_type *fp_choose_record(fp_case *t);
+
+/* Lays out `units` copies of `unit` so that no two elements overlap; layouts of as many units have
+ * equal signatures. A derived layout uses any constructor, nested up to 4 deep. fp_choose_layout
+ * gives a plain one once in four. Each sets these parameters:
+ *   ROLE_layout  basic (a predefined type), dense (one piece of memory, in order) or scattered
+ *   ROLE_shape   the constructors
+ *   ROLE_trait   repeated (count > 1), offset (true lb isn't 0), negative (true lb < 0), lb (lb
+ *                isn't the true lb), padded, interleaved, backward, empty_block, empty */
+fp_layout fp_plain_layout(fp_case *t, const char *role, fp_type *unit, int units);
+fp_layout fp_derived_layout(fp_case *t, const char *role, fp_type *unit, int units);
+fp_layout fp_choose_layout(fp_case *t, const char *role, fp_type *unit, int units);
+/* One type of `units` units whose copies don't overlap, for calls that take several counts. */
+fp_type *fp_draw_type(fp_case *t, fp_type *unit, int units);
+/* Sets the parameters above for a layout made another way. */
+void fp_param_layout(fp_case *t, const char *role, fp_layout layout);
+
+/* As in `2 × resized(vector(2, 1, 3, MPI_INT), lb 0, extent 32)`. */
+const char *fp_layout_text(fp_case *t, fp_layout layout);
+
+/* Where a darray's owner lies in the grid of processes, and how large that is. */
+int fp_darray_rank(const fp_type *darray);
+int fp_darray_size(const fp_type *darray);
+
+#endif

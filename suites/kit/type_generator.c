@@ -1,0 +1,290 @@
+/* Draws derived types from the top down, so that each holds exactly the units asked for.
+ *
+ * A drawn type's extent is at least the span of its elements, so its copies never overlap, and its
+ * displacements keep the elements aligned. Where libraries may differ on the bounds, because of
+ * padding, sticky markers or empty blocks, the type is resized.
+ */
+#include "choices.h"
+#include "datatypes.h"
+
+enum {
+    MOST_DEPTH = 4,
+    MOST_LISTED = 5,    /* blocks of unequal length */
+    MOST_BLOCKS = 4096, /* of equal length */
+    ROOMY_BYTES = 4096, /* above this, gaps stay small, or nesting would multiply the memory */
+};
+
+static fp_type *draw_nested(fp_case *t, fp_type *unit, int units, int depth);
+
+static int draw_divisor(fp_case *t, int number, int most)
+{
+    int divisor = 1;
+    for (int factor = 2; number > 1; factor++) {
+        if ((long)factor * factor > number)
+            factor = number;
+        for (; number % factor == 0; number /= factor)
+            if (divisor <= most / factor && !fp_one_in(t, 3))
+                divisor *= factor;
+    }
+    return divisor;
+}
+
+static bool is_roomy(const fp_type *child, int copies)
+{
+    return child->extent * copies <= ROOMY_BYTES;
+}
+
+static int draw_gap(fp_case *t, bool roomy)
+{
+    return fp_draw(t, roomy ? 4 : 2);
+}
+
+/* Splits `total` into lengths, of which some may be 0. */
+static int *draw_lengths(fp_case *t, int total, int count)
+{
+    int *lengths = fp_alloc(t, (size_t)count, sizeof *lengths);
+    for (int i = 0; i < count - 1; i++) {
+        int spare = total - (count - 1 - i);
+        lengths[i] = spare < 1 || fp_one_in(t, 6) ? 0 : fp_draw_between(t, 1, spare);
+        total -= lengths[i];
+    }
+    lengths[count - 1] = total;
+    if (fp_one_in(t, 4)) {
+        lengths[count - 1] = lengths[0];
+        lengths[0] = total;
+    }
+    return lengths;
+}
+
+static fp_block *equal_blocks(fp_case *t, fp_type *child, int count, int length, MPI_Aint stride)
+{
+    fp_block *blocks = fp_alloc(t, (size_t)count, sizeof *blocks);
+    for (int i = 0; i < count; i++)
+        blocks[i] = (fp_block){child, length, i * stride};
+    return blocks;
+}
+
+static fp_type *make_strided(fp_case *t, fp_shape shape, fp_type *child, int count, int length,
+                             MPI_Aint stride)
+{
+    return fp_make_type(t, (fp_type){.shape = shape,
+                                     .child = child,
+                                     .blocks = equal_blocks(t, child, count, length, stride),
+                                     .block_count = count,
+                                     .stride = stride});
+}
+
+static fp_type *draw_resized(fp_case *t, fp_type *type)
+{
+    MPI_Aint step = type->alignment, lb = 0;
+    MPI_Aint span = (type->true_ub - type->true_lb + step - 1) / step * step;
+    if (!fp_one_in(t, 3)) {
+        lb = type->true_lb / step * step;
+        lb += fp_one_in(t, 2) ? fp_draw_between(t, -3, 1) * step : 0;
+    }
+    return fp_resize(t, type, lb, span + (fp_one_in(t, 2) ? fp_draw_between(t, 1, 3) * step : 0));
+}
+
+static fp_type *draw_vector(fp_case *t, fp_shape shape, fp_type *child, int copies)
+{
+    int count = draw_divisor(t, copies, MOST_BLOCKS), length = copies / count;
+    MPI_Aint step = shape == FP_VECTOR ? child->extent : child->alignment;
+    MPI_Aint stride = length * child->extent + draw_gap(t, is_roomy(child, copies)) * step;
+    return make_strided(t, shape, child, count, length, fp_one_in(t, 6) ? -stride : stride);
+}
+
+/* Gives the blocks displacements that are multiples of `step`, in order or shuffled. */
+static void scatter(fp_case *t, fp_block *blocks, int count, MPI_Aint step, bool roomy)
+{
+    const int *order = fp_one_in(t, 3) ? fp_draw_permutation(t, count) : NULL;
+    MPI_Aint next = fp_one_in(t, 2) ? fp_draw_between(t, roomy ? -4 : -1, 1) * step : 0;
+    for (int i = 0; i < count; i++) {
+        fp_block *block = &blocks[order ? order[i] : i];
+        const fp_type *type = block->type;
+        /* A struct's members start at different places; copies of one child all shift alike. */
+        block->displacement = next - (type->true_lb - blocks[0].type->true_lb);
+        next += (block->length * type->extent + step - 1) / step * step;
+        next += draw_gap(t, roomy) * step;
+    }
+}
+
+static fp_type *draw_indexed(fp_case *t, fp_shape shape, fp_type *child, int copies)
+{
+    bool equal = shape == FP_INDEXED_BLOCK || shape == FP_HINDEXED_BLOCK;
+    bool in_bytes = shape == FP_HINDEXED || shape == FP_HINDEXED_BLOCK, has_empty = false;
+    int count = equal ? draw_divisor(t, copies, MOST_BLOCKS)
+                      : fp_draw_between(t, 1, copies < MOST_LISTED ? copies + 1 : MOST_LISTED);
+    fp_block *blocks = equal_blocks(t, child, count, copies / count, 0);
+    const int *lengths = equal ? NULL : draw_lengths(t, copies, count);
+    for (int i = 0; lengths && i < count; i++) {
+        blocks[i].length = lengths[i];
+        has_empty |= lengths[i] == 0;
+    }
+    scatter(t, blocks, count, in_bytes ? child->alignment : child->extent, is_roomy(child, copies));
+    fp_type *type = fp_make_type(
+        t, (fp_type){.shape = shape, .child = child, .blocks = blocks, .block_count = count});
+    return has_empty ? draw_resized(t, type) : type;
+}
+
+static fp_type *draw_struct(fp_case *t, fp_type *unit, int units, int depth)
+{
+    int count = fp_draw_between(t, 1, 3);
+    const int *shares = draw_lengths(t, units, count);
+    fp_block *blocks = equal_blocks(t, unit, count, 0, 0);
+    for (int i = 0; i < count; i++) {
+        bool nests = depth > 1 && shares[i] > 0 && !fp_one_in(t, 3);
+        blocks[i].length = nests ? draw_divisor(t, shares[i], MOST_LISTED) : shares[i];
+        if (nests)
+            blocks[i].type = draw_nested(t, unit, shares[i] / blocks[i].length, depth - 1);
+    }
+    scatter(t, blocks, count, unit->alignment, is_roomy(unit, units));
+    return draw_resized(
+        t, fp_make_type(t, (fp_type){.shape = FP_STRUCT, .blocks = blocks, .block_count = count}));
+}
+
+static fp_axis draw_slice(fp_case *t, int length, bool roomy)
+{
+    int spare = roomy || length > 2 ? draw_gap(t, roomy) : 0;
+    return (fp_axis){length + spare, length, fp_draw(t, spare + 1), length, 1};
+}
+
+static fp_axis draw_share(fp_case *t, int length, bool roomy)
+{
+    fp_axis axis = {.length = length, .processes = fp_draw_between(t, 1, roomy ? 3 : 1)};
+    axis.cycle = fp_one_in(t, 2) ? length : fp_draw_between(t, 1, length < 3 ? length + 1 : 3);
+    int coordinate = fp_draw(t, axis.processes), last = length - 1;
+    axis.start = coordinate * axis.cycle;
+    axis.size =
+        axis.start + last / axis.cycle * axis.cycle * axis.processes + last % axis.cycle + 1;
+    if (length % axis.cycle == 0) /* the array may go on, with other processes' shares */
+        axis.size += fp_draw(t, (axis.processes - 1 - coordinate) * axis.cycle + 1);
+    return axis;
+}
+
+static fp_type *draw_array(fp_case *t, fp_shape shape, fp_type *child, int copies)
+{
+    fp_type outline = {.shape = copies > MOST_BLOCKS ? FP_SUBARRAY : shape, .child = child};
+    outline.axis_count = fp_draw_between(t, 1, FP_MOST_AXES);
+    outline.fortran_order = fp_one_in(t, 3);
+    MPI_Aint bytes = child->extent * copies;
+    for (int a = 0, rows = 1; a < outline.axis_count; a++) {
+        int left = copies / rows;
+        int length = a == outline.axis_count - 1 ? left : draw_divisor(t, left, MOST_BLOCKS / rows);
+        bool roomy = bytes <= ROOMY_BYTES;
+        outline.axes[a] = outline.shape == FP_SUBARRAY ? draw_slice(t, length, roomy)
+                                                       : draw_share(t, length, roomy);
+        bytes = bytes / length * outline.axes[a].size;
+        rows *= length;
+    }
+    fp_type *type = fp_make_type(t, outline);
+    return child->lb != 0 ? draw_resized(t, type) : type;
+}
+
+/* A type of exactly `units` units, with `depth` levels of constructors apart from resizing. */
+static fp_type *draw_nested(fp_case *t, fp_type *unit, int units, int depth)
+{
+    fp_shape shape = (fp_shape)fp_draw_between(t, FP_CONTIGUOUS, FP_DUP);
+    if (shape == FP_STRUCT)
+        return draw_struct(t, unit, units, depth);
+    if (shape == FP_RESIZED || shape == FP_DUP) {
+        bool wraps_unit = units == 1 && depth == 1;
+        fp_type *child = wraps_unit ? unit : draw_nested(t, unit, units, depth - (depth > 1));
+        return shape == FP_DUP ? make_strided(t, FP_DUP, child, 1, 1, 0) : draw_resized(t, child);
+    }
+
+    int copies = depth > 1 ? draw_divisor(t, units, units) : units;
+    fp_type *child = depth > 1 ? draw_nested(t, unit, units / copies, depth - 1) : unit;
+    switch (shape) {
+    case FP_CONTIGUOUS:
+        return make_strided(t, shape, child, 1, copies, 0);
+    case FP_VECTOR:
+    case FP_HVECTOR:
+        return draw_vector(t, shape, child, copies);
+    case FP_SUBARRAY:
+    case FP_DARRAY:
+        return draw_array(t, shape, child, copies);
+    default:
+        return draw_indexed(t, shape, child, copies);
+    }
+}
+
+static fp_type *draw_empty(fp_case *t, fp_type *unit)
+{
+    static const fp_shape shapes[] = {FP_CONTIGUOUS, FP_VECTOR, FP_INDEXED, FP_STRUCT};
+    fp_shape shape = shapes[fp_draw(t, FP_LENGTH(shapes))];
+    int blocks = shape == FP_CONTIGUOUS ? 1 : fp_draw(t, 3);
+    fp_type *type = make_strided(t, shape, unit, blocks, 0, unit->extent);
+    return shape == FP_CONTIGUOUS ? type : draw_resized(t, type);
+}
+
+static int draw_depth(fp_case *t, const fp_type *unit, int units)
+{
+    static const int depths[] = {1, 1, 1, 2, 2, 2, 3, MOST_DEPTH};
+    int depth = depths[fp_draw(t, FP_LENGTH(depths))];
+    int most = units > MOST_BLOCKS ? 1 : is_roomy(unit, 4 * units) ? MOST_DEPTH : 2;
+    return depth < most ? depth : most;
+}
+
+fp_type *fp_draw_type(fp_case *t, fp_type *unit, int units)
+{
+    return units ? draw_nested(t, unit, units, draw_depth(t, unit, units)) : draw_empty(t, unit);
+}
+
+/* The columns of a matrix: each copy's elements lie between those of the others. */
+static fp_type *make_column(fp_case *t, fp_type *unit, int rows, int columns)
+{
+    fp_type *column = make_strided(t, FP_VECTOR, unit, rows, 1, columns * unit->extent);
+    return fp_resize(t, column, 0, unit->extent);
+}
+
+static fp_layout draw_layout(fp_case *t, fp_type *unit, int units)
+{
+    if (units == 0 && fp_one_in(t, 2))
+        return (fp_layout){fp_draw_type(t, unit, fp_draw_between(t, 1, 4)), 0};
+    if (units == 0)
+        return (fp_layout){draw_empty(t, unit), fp_draw_between(t, 1, 3)};
+
+    int count = fp_one_in(t, 2) ? draw_divisor(t, units, MOST_BLOCKS) : 1, each = units / count;
+    if (count > 1 && each > 1 && units <= MOST_BLOCKS && fp_one_in(t, 8))
+        return (fp_layout){make_column(t, unit, each, count), count};
+    return (fp_layout){draw_nested(t, unit, each, draw_depth(t, unit, units)), count};
+}
+
+static fp_layout noted(fp_case *t, const char *role, fp_layout layout)
+{
+    fp_param_layout(t, role, layout);
+    return layout;
+}
+
+fp_layout fp_plain_layout(fp_case *t, const char *role, fp_type *unit, int units)
+{
+    return noted(t, role, (fp_layout){unit, units});
+}
+
+fp_layout fp_derived_layout(fp_case *t, const char *role, fp_type *unit, int units)
+{
+    return noted(t, role, draw_layout(t, unit, units));
+}
+
+fp_layout fp_choose_layout(fp_case *t, const char *role, fp_type *unit, int units)
+{
+    return fp_draw(t, 4) == 0 ? fp_plain_layout(t, role, unit, units)
+                              : fp_derived_layout(t, role, unit, units);
+}
+
+fp_type *fp_choose_record(fp_case *t)
+{
+    int count = fp_draw_between(t, 2, 3);
+    fp_block *members = fp_alloc(t, (size_t)count, sizeof *members);
+    MPI_Aint end = 0, widest = 1;
+    for (int i = 0; i < count; i++) {
+        fp_type *member = fp_basic_type(t, fp_choose_basic(t, FP_ANY_GROUP));
+        MPI_Aint step = member->alignment, start = (end + step - 1) / step * step;
+        members[i] = (fp_block){member, fp_draw_between(t, 1, 2), start};
+        end = start + members[i].length * member->extent;
+        widest = step > widest ? step : widest;
+    }
+    fp_param(t, "type", "record");
+    fp_type outline = {.shape = FP_STRUCT, .blocks = members, .block_count = count};
+    return fp_resize(t, fp_make_type(t, outline), 0, (end + widest - 1) / widest * widest);
+}

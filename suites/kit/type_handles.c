@@ -1,0 +1,150 @@
+/* Has the library build the types that datatypes.h describes. */
+#include "datatypes.h"
+
+static MPI_Datatype build(fp_case *t, const fp_type *type);
+
+/* Parts are freed as soon as the whole exists, which must not affect it. */
+static void discard(const fp_type *part, MPI_Datatype handle)
+{
+    if (part->shape != FP_BASIC)
+        FP_CALL(MPI_Type_free(&handle));
+}
+
+static MPI_Datatype build_listed(fp_case *t, const fp_type *type, MPI_Datatype old)
+{
+    int count = type->block_count, *lengths = fp_alloc(t, (size_t)count, sizeof *lengths);
+    int *places = fp_alloc(t, (size_t)count, sizeof *places);
+    MPI_Aint *bytes = fp_alloc(t, (size_t)count, sizeof *bytes);
+    for (int i = 0; i < count; i++) {
+        fp_block block = type->blocks[i];
+        lengths[i] = block.length;
+        bytes[i] = block.displacement;
+        places[i] = block.type->extent ? (int)(block.displacement / block.type->extent) : 0;
+    }
+
+    MPI_Datatype made;
+    if (type->shape == FP_INDEXED) {
+        FP_CALL(MPI_Type_indexed(count, lengths, places, old, &made));
+    } else if (type->shape == FP_HINDEXED) {
+        FP_CALL(MPI_Type_create_hindexed(count, lengths, bytes, old, &made));
+    } else if (type->shape == FP_INDEXED_BLOCK) {
+        FP_CALL(MPI_Type_create_indexed_block(count, lengths[0], places, old, &made));
+    } else if (type->shape == FP_HINDEXED_BLOCK) {
+        FP_CALL(MPI_Type_create_hindexed_block(count, lengths[0], bytes, old, &made));
+    } else {
+        MPI_Datatype *members = fp_alloc(t, (size_t)count, sizeof *members);
+        for (int i = 0; i < count; i++)
+            members[i] = build(t, type->blocks[i].type);
+        FP_CALL(MPI_Type_create_struct(count, lengths, bytes, members, &made));
+        for (int i = 0; i < count; i++)
+            discard(type->blocks[i].type, members[i]);
+    }
+    return made;
+}
+
+/* Names an axis's distribution by its most particular name. */
+static void distribute(fp_axis axis, int *distribution, int *argument)
+{
+    int even_share = (axis.size + axis.processes - 1) / axis.processes;
+    bool is_block = axis.cycle >= even_share;
+    *distribution = is_block ? MPI_DISTRIBUTE_BLOCK : MPI_DISTRIBUTE_CYCLIC;
+    *argument = axis.cycle == (is_block ? even_share : 1) ? MPI_DISTRIBUTE_DFLT_DARG : axis.cycle;
+    if (axis.processes == 1 && axis.cycle == axis.size)
+        *distribution = MPI_DISTRIBUTE_NONE;
+}
+
+static MPI_Datatype build_array(const fp_type *type, MPI_Datatype old)
+{
+    int sizes[FP_MOST_AXES] = {0}, lengths[FP_MOST_AXES] = {0}, starts[FP_MOST_AXES] = {0};
+    int processes[FP_MOST_AXES] = {0}, kinds[FP_MOST_AXES] = {0}, cycles[FP_MOST_AXES] = {0};
+    int count = type->axis_count, order = type->fortran_order ? MPI_ORDER_FORTRAN : MPI_ORDER_C;
+    for (int i = 0; i < count; i++) {
+        fp_axis axis = type->axes[type->fortran_order ? count - 1 - i : i];
+        sizes[i] = axis.size;
+        lengths[i] = axis.length;
+        starts[i] = axis.start;
+        processes[i] = axis.processes;
+        distribute(axis, &kinds[i], &cycles[i]);
+    }
+    MPI_Datatype made;
+    if (type->shape == FP_SUBARRAY)
+        FP_CALL(MPI_Type_create_subarray(count, sizes, lengths, starts, order, old, &made));
+    else
+        FP_CALL(MPI_Type_create_darray(fp_darray_size(type), fp_darray_rank(type), count, sizes,
+                                       kinds, cycles, processes, order, old, &made));
+    return made;
+}
+
+static MPI_Datatype build_on(fp_case *t, const fp_type *type, MPI_Datatype old)
+{
+    int count = type->block_count, length = count > 0 ? type->blocks[0].length : 1;
+    MPI_Datatype made;
+    switch (type->shape) {
+    case FP_CONTIGUOUS:
+        FP_CALL(MPI_Type_contiguous(length, old, &made));
+        return made;
+    case FP_VECTOR:
+        FP_CALL(
+            MPI_Type_vector(count, length, (int)(type->stride / type->child->extent), old, &made));
+        return made;
+    case FP_HVECTOR:
+        FP_CALL(MPI_Type_create_hvector(count, length, type->stride, old, &made));
+        return made;
+    case FP_SUBARRAY:
+    case FP_DARRAY:
+        return build_array(type, old);
+    case FP_RESIZED:
+        FP_CALL(MPI_Type_create_resized(old, type->lb, type->extent, &made));
+        return made;
+    case FP_DUP:
+        FP_CALL(MPI_Type_dup(old, &made));
+        return made;
+    default:
+        return build_listed(t, type, old);
+    }
+}
+
+static MPI_Datatype build(fp_case *t, const fp_type *type)
+{
+    if (type->shape == FP_BASIC)
+        return type->handle;
+    if (type->shape == FP_STRUCT)
+        return build_listed(t, type, MPI_DATATYPE_NULL);
+    MPI_Datatype old = build(t, type->child), made = build_on(t, type, old);
+    discard(type->child, old);
+    return made;
+}
+
+static void free_if_made(void *object)
+{
+    MPI_Datatype *handle = object;
+    if (*handle != MPI_DATATYPE_NULL)
+        FP_CALL(MPI_Type_free(handle));
+}
+
+MPI_Datatype fp_handle(fp_case *t, fp_type *type)
+{
+    if (type->handle == MPI_DATATYPE_NULL) {
+        type->handle = build(t, type);
+        FP_CALL(MPI_Type_commit(&type->handle));
+        fp_defer(t, free_if_made, &type->handle);
+    }
+    return type->handle;
+}
+
+void fp_free_handle(fp_case *t, fp_type *type)
+{
+    enum { DECOYS = 3 };
+    if (type->shape == FP_BASIC || type->handle == MPI_DATATYPE_NULL)
+        return;
+    FP_CALL(MPI_Type_free(&type->handle));
+    FP_CHECK(t, type->handle == MPI_DATATYPE_NULL, "MPI_Type_free left the handle as it was");
+    type->handle = MPI_DATATYPE_NULL;
+
+    MPI_Datatype *decoys = fp_alloc(t, DECOYS, sizeof *decoys);
+    for (int i = 0; i < DECOYS; i++) {
+        FP_CALL(MPI_Type_vector(2, 1, 2 + i, MPI_CHAR, &decoys[i]));
+        FP_CALL(MPI_Type_commit(&decoys[i]));
+        fp_defer(t, free_if_made, &decoys[i]);
+    }
+}
