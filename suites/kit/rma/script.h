@@ -1,0 +1,101 @@
+/* An RMA case as data: windows, regions of their memory, and epochs of operations on the regions.
+ *
+ * A test says which calls, data and synchronisation it wants. The script adds whatever else makes
+ * that legal in both memory models, and observes each buffer at the earliest moment that the
+ * standard allows:
+ *
+ *     fp_script *script = fp_begin_script(t, fp_choose_flavour(t));
+ *     if (!script)
+ *         return;
+ *     fp_add_everyday_regions(script, 0, FP_TINY);
+ *     fp_add_epoch(script, 0, FP_FENCE, FP_PLAIN_CALLS);
+ *     fp_run_script(script);
+ */
+#ifndef FP_SCRIPT_H
+#define FP_SCRIPT_H
+
+#include "../buffers.h"
+#include "windows.h"
+
+/* The request-based calls come first, in the order of their plain forms. */
+typedef enum {
+    FP_RPUT,
+    FP_RGET,
+    FP_RACCUMULATE,
+    FP_RGET_ACCUMULATE,
+    FP_PUT,
+    FP_GET,
+    FP_ACCUMULATE,
+    FP_GET_ACCUMULATE,
+    FP_FETCH_AND_OP,
+    FP_COMPARE_AND_SWAP,
+    FP_CALLS
+} fp_call;
+
+#define FP_ONLY(member) (1U << (member))
+
+enum {
+    FP_REQUEST_CALLS = FP_ONLY(FP_PUT) - 1,
+    FP_PLAIN_CALLS = FP_ONLY(FP_PUT) | FP_ONLY(FP_GET) | FP_ONLY(FP_ACCUMULATE),
+    FP_ANY_CALL = FP_ONLY(FP_CALLS) - 1,
+};
+
+typedef enum {
+    FP_FENCE,
+    FP_PSCW,
+    FP_LOCK_EXCLUSIVE,
+    FP_LOCK_SHARED,
+    FP_LOCK_ALL,
+    FP_FLUSH, /* consecutive ones share their locks, and end in flushes */
+    FP_SYNCS
+} fp_sync;
+
+enum {
+    FP_ANY_SYNC = FP_ONLY(FP_SYNCS) - 1,
+    FP_PASSIVE_SYNCS = FP_ANY_SYNC & ~(FP_ONLY(FP_FENCE) | FP_ONLY(FP_PSCW)),
+};
+
+/* How the operations on a region describe their data. `origin` is also where a get's data goes. */
+typedef struct {
+    fp_layout origin, target, result;
+} fp_transfer;
+
+/* What a script does besides. The first three are seldom on their own, unless insisted on. */
+typedef enum {
+    FP_NULL_TARGETS = 1 << 0,      /* half of the operations go to MPI_PROC_NULL */
+    FP_EARLY_TYPE_FREE = 1 << 1,   /* datatypes are freed while operations are pending */
+    FP_ORDERED_CHAINS = 1 << 2,    /* one origin accumulates on a region several times in a row */
+    FP_ABSOLUTE_ORIGINS = 1 << 3,  /* origin buffers are given as MPI_BOTTOM */
+    FP_LARGE_COUNT_CALLS = 1 << 4, /* the _c forms */
+    FP_MANY_ASSERTIONS = 1 << 5,   /* each true assertion is given half of the time */
+    FP_CROWDED = 1 << 6,           /* every rank joins in where a region can be shared */
+} fp_script_option;
+
+typedef struct fp_script fp_script;
+
+/* Chooses the communicator, and plans window 0. NULL on a rank with nothing to do. */
+fp_script *fp_begin_script(fp_case *t, fp_flavour flavour);
+/* Adds the next window, whose epochs interleave with the others'. False if it is unsupported. */
+bool fp_add_window(fp_script *script, fp_flavour flavour);
+void fp_set_options(fp_script *script, unsigned options);
+/* The operation of the accumulates, and so the values in all buffers. Needed for accumulates. */
+void fp_set_op(fp_script *script, const fp_op *op);
+
+/* Gives regions to from 1 to `most` ranks. */
+void fp_add_regions(fp_script *script, int window, fp_transfer transfer, int most);
+/* Regions of several sizes on most ranks, with a common type and operation and no derived types. */
+void fp_add_everyday_regions(fp_script *script, int window, size_t most_bytes);
+
+/* An epoch in which regions are used by some of the `calls`, as far as the synchronisation and
+ * their layouts allow; with no calls it is empty. Sets `sync`, `call`, `op` and `target` (self,
+ * other or null). Running it sets `assertion`, `completion` and `late_rank`. */
+void fp_add_epoch(fp_script *script, int window, fp_sync sync, unsigned calls);
+/* One member of a set. */
+fp_sync fp_draw_sync(fp_case *t, unsigned syncs);
+fp_call fp_draw_call(fp_case *t, unsigned calls);
+/* The synchronisations that a call can be made under. */
+unsigned fp_syncs_for(fp_call call);
+
+void fp_run_script(fp_script *script);
+
+#endif

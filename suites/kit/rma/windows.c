@@ -1,0 +1,205 @@
+#include "windows.h"
+
+#include "../choices.h"
+#include "hints.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STATIC_BYTES = 32 << 10, RELEASED = 0xa5 };
+
+/* One window at a time has this; the others, and those too large for it, get malloc's memory. */
+static _Alignas(max_align_t) unsigned char static_memory[STATIC_BYTES];
+static bool static_memory_is_taken;
+
+fp_window *fp_plan_window(fp_case *t, fp_flavour flavour, fp_comm comm, unsigned uses)
+{
+    if (!fp_has_flavour(t, flavour, comm))
+        return NULL;
+    fp_window *window = fp_alloc(t, 1, sizeof *window);
+    *window = (fp_window){.comm = comm,
+                          .flavour = flavour,
+                          .uses = uses,
+                          .granule = sizeof(int64_t),
+                          .alignment = sizeof(int64_t),
+                          .handle = MPI_WIN_NULL};
+    return window;
+}
+
+fp_window *fp_choose_window(fp_case *t, fp_flavour flavour, int least_size, unsigned uses)
+{
+    fp_comm comm;
+    return fp_choose_comm(t, least_size, &comm) ? fp_plan_window(t, flavour, comm, uses) : NULL;
+}
+
+static int draw_divisor(fp_case *t, int number)
+{
+    int divisor = fp_draw_between(t, 1, number);
+    while (number % divisor != 0)
+        divisor--;
+    return divisor;
+}
+
+static void choose_disp_units(fp_case *t, fp_window *window)
+{
+    static const char *const styles[] = {"one", "common", "mixed"};
+    int style = window->flavour == FP_DYNAMIC ? 0 : fp_draw(t, FP_LENGTH(styles)), unit = 1;
+    fp_param(t, "disp_unit", styles[style]);
+    for (int i = 0; i < FP_DISP_UNITS; i++) {
+        if (style == 2 || (style == 1 && i == 0))
+            unit = draw_divisor(t, (int)window->granule);
+        window->disp_units[i] = unit;
+    }
+}
+
+static void *take_memory(fp_window *window, size_t bytes)
+{
+    void *memory = static_memory;
+    if (!fp_can_lock_any_memory())
+        window->source = FP_FROM_ALLOC_MEM;
+    if (window->source == FP_FROM_STATIC && (static_memory_is_taken || bytes > STATIC_BYTES))
+        window->source = FP_FROM_MALLOC;
+
+    if (window->source == FP_FROM_STATIC)
+        static_memory_is_taken = true;
+    else if (window->source == FP_FROM_MALLOC)
+        memory = malloc(bytes);
+    else
+        FP_CALL(MPI_Alloc_mem((MPI_Aint)bytes, MPI_INFO_NULL, &memory));
+    if (!memory)
+        fp_abort("out of memory for a window of %zu bytes", bytes);
+    return memory;
+}
+
+static void choose_memory(fp_case *t, fp_window *window)
+{
+    static const char *const sources[] = {"alloc_mem", "malloc", "static"};
+    int source = fp_draw(t, window->is_plain ? 1 : FP_LENGTH(sources));
+    size_t offset = 0;
+    if (!window->is_plain && fp_one_in(t, 6))
+        offset = window->alignment * (size_t)fp_draw_between(t, 1, 3);
+    fp_param(t, "memory", sources[source]);
+    fp_param(t, "base", offset % _Alignof(max_align_t) ? "offset" : "aligned");
+    FP_DESCRIBE(t, "  memory from %s, %zu bytes in", sources[source], offset);
+
+    window->source = (fp_memory_source)source;
+    if (window->bytes == 0)
+        return;
+    window->allocation = take_memory(window, offset + window->bytes);
+    window->memory = (unsigned char *)window->allocation + offset;
+}
+
+static void attach_and_announce(fp_case *t, fp_window *window)
+{
+    MPI_Aint address = 0;
+    if (window->bytes > 0) {
+        FP_CALL(MPI_Win_attach(window->handle, window->memory, (MPI_Aint)window->bytes));
+        FP_CALL(MPI_Get_address(window->memory, &address));
+    }
+    window->addresses = fp_alloc(t, (size_t)window->comm.size, sizeof address);
+    FP_CALL(
+        MPI_Allgather(&address, 1, MPI_AINT, window->addresses, 1, MPI_AINT, window->comm.handle));
+}
+
+static void make_handle(fp_window *window, MPI_Info info)
+{
+    MPI_Aint bytes = (MPI_Aint)window->bytes;
+    MPI_Comm comm = window->comm.handle;
+    int unit = fp_disp_unit(window, window->comm.rank);
+    if (window->flavour == FP_CREATED)
+        FP_CALL(MPI_Win_create(window->memory, bytes, unit, info, comm, &window->handle));
+    else if (window->flavour == FP_ALLOCATED)
+        FP_CALL(MPI_Win_allocate(bytes, unit, info, comm, &window->memory, &window->handle));
+    else if (window->flavour == FP_SHARED)
+        FP_CALL(MPI_Win_allocate_shared(bytes, unit, info, comm, &window->memory, &window->handle));
+    else
+        FP_CALL(MPI_Win_create_dynamic(info, comm, &window->handle));
+    FP_CALL(MPI_Win_set_errhandler(window->handle, MPI_ERRORS_RETURN));
+}
+
+static void close_window(void *object)
+{
+    fp_window *window = object;
+    if (window->handle != MPI_WIN_NULL)
+        FP_CALL(MPI_Win_free(&window->handle));
+    fp_release_memory(window);
+}
+
+void fp_open_window(fp_case *t, fp_window *window, size_t bytes)
+{
+    window->bytes = bytes;
+    choose_disp_units(t, window);
+    int shown = window->comm.size < FP_DISP_UNITS ? window->comm.size : FP_DISP_UNITS;
+    FP_DESCRIBE(t, "window: %s, disp_unit by rank %s", fp_flavour_names[window->flavour],
+                fp_ints_text(t, window->disp_units, shown));
+    if (window->flavour == FP_CREATED || window->flavour == FP_DYNAMIC)
+        choose_memory(t, window);
+
+    MPI_Info info = fp_choose_hints(t, window);
+    make_handle(window, info);
+    if (info != MPI_INFO_NULL)
+        FP_CALL(MPI_Info_free(&info));
+    fp_defer(t, close_window, window);
+
+    int *model, found;
+    FP_CALL(MPI_Win_get_attr(window->handle, MPI_WIN_MODEL, &model, &found));
+    window->is_unified = found && *model == MPI_WIN_UNIFIED;
+    if (window->flavour == FP_DYNAMIC)
+        attach_and_announce(t, window);
+}
+
+void fp_open_zeroed_window(fp_case *t, fp_window *window, size_t bytes)
+{
+    fp_open_window(t, window, bytes);
+    if (window->uses & FP_USES_LOCKS)
+        fp_lock_own(window);
+    if (bytes > 0)
+        memset(window->memory, 0, bytes);
+    if (window->uses & FP_USES_LOCKS) {
+        fp_unlock_own(window);
+        FP_CALL(MPI_Barrier(window->comm.handle));
+    }
+}
+
+int fp_disp_unit(const fp_window *window, int rank)
+{
+    return window->disp_units[rank % FP_DISP_UNITS];
+}
+
+MPI_Aint fp_disp(const fp_window *window, int target, size_t offset)
+{
+    if (window->flavour == FP_DYNAMIC)
+        return MPI_Aint_add(window->addresses[target], (MPI_Aint)offset);
+    return (MPI_Aint)offset / fp_disp_unit(window, target);
+}
+
+void fp_lock_own(const fp_window *window)
+{
+    FP_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, window->comm.rank, 0, window->handle));
+}
+
+void fp_unlock_own(const fp_window *window)
+{
+    FP_CALL(MPI_Win_unlock(window->comm.rank, window->handle));
+}
+
+void fp_free_window(fp_case *t, fp_window *window)
+{
+    FP_CALL(MPI_Win_free(&window->handle));
+    FP_CHECK(t, window->handle == MPI_WIN_NULL, "MPI_Win_free left the handle as it was");
+    window->handle = MPI_WIN_NULL;
+}
+
+void fp_release_memory(fp_window *window)
+{
+    if (!window->allocation)
+        return;
+    memset(window->memory, RELEASED, window->bytes);
+    if (window->source == FP_FROM_STATIC)
+        static_memory_is_taken = false;
+    else if (window->source == FP_FROM_MALLOC)
+        free(window->allocation);
+    else
+        FP_CALL(MPI_Free_mem(window->allocation));
+    window->allocation = NULL;
+}
