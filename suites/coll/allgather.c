@@ -1,0 +1,32 @@
+/* MPI_Allgather and MPI_Allgatherv, blocking and nonblocking. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { KINDS = FP_KINDS(FP_ALLGATHER, FP_ALLGATHERV) };
+
+FP_TEST(allgather, basic_types, "6.7", .cases = 200)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS});
+}
+
+FP_TEST(allgather, derived_types, "6.7", .cases = 240)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
+}
+
+FP_TEST(allgather, empty_types, "6.7", .cases = 40)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(allgather, null_arguments, "6.7", .cases = 80)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(allgather, large_messages, "6.7", .cases = 8)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_MIXED_TYPES, .most_bytes = FP_LARGE});
+}

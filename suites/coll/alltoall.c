@@ -1,0 +1,32 @@
+/* MPI_Alltoall, MPI_Alltoallv and MPI_Alltoallw, blocking and nonblocking. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { KINDS = FP_KINDS(FP_ALLTOALL, FP_ALLTOALLW) };
+
+FP_TEST(alltoall, basic_types, "6.8", .cases = 300)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS});
+}
+
+FP_TEST(alltoall, derived_types, "6.8", .cases = 360)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
+}
+
+FP_TEST(alltoall, empty_types, "6.8", .cases = 60)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(alltoall, null_arguments, "6.8", .cases = 120)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(alltoall, large_messages, "6.8", .cases = 12)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_MIXED_TYPES, .most_bytes = FP_LARGE});
+}

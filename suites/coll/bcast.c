@@ -1,0 +1,32 @@
+/* MPI_Bcast and MPI_Ibcast. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { KINDS = FP_ONLY(FP_BCAST) };
+
+FP_TEST(bcast, basic_types, "6.4", .cases = 100)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS});
+}
+
+FP_TEST(bcast, derived_types, "6.4", .cases = 120)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
+}
+
+FP_TEST(bcast, empty_types, "6.4", .cases = 20)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(bcast, null_arguments, "6.4", .cases = 20)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(bcast, large_messages, "6.4", .cases = 4)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_MIXED_TYPES, .most_bytes = FP_LARGE});
+}

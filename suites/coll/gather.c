@@ -1,0 +1,32 @@
+/* MPI_Gather and MPI_Gatherv, blocking and nonblocking. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { KINDS = FP_KINDS(FP_GATHER, FP_GATHERV) };
+
+FP_TEST(gather, basic_types, "6.5", .cases = 200)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS});
+}
+
+FP_TEST(gather, derived_types, "6.5", .cases = 240)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
+}
+
+FP_TEST(gather, empty_types, "6.5", .cases = 40)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(gather, null_arguments, "6.5", .cases = 80)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(gather, large_messages, "6.5", .cases = 8)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_MIXED_TYPES, .most_bytes = FP_LARGE});
+}

@@ -1,0 +1,51 @@
+/* MPI_Reduce_scatter_block and MPI_Reduce_scatter, blocking and nonblocking. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { KINDS = FP_KINDS(FP_REDUCE_SCATTER_BLOCK, FP_REDUCE_SCATTER) };
+
+FP_TEST(reduce_scatter, every_op, "6.10", .cases = 1000)
+{
+    fp_check_collective(
+        t, (fp_recipe){
+               .kinds = KINDS, .ops = FP_EVERY_OP, .most_bytes = FP_TINY, .never_empty = true});
+}
+
+FP_TEST(reduce_scatter, basic_types, "6.10", .cases = 200)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_ANY_OP});
+}
+
+FP_TEST(reduce_scatter, user_ops, "6.10", .cases = 200)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_USER_OP});
+}
+
+FP_TEST(reduce_scatter, derived_types, "6.10", .cases = 300)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
+}
+
+FP_TEST(reduce_scatter, distant_data, "6.10", .cases = 80)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .distant = true, .most_bytes = FP_MEDIUM});
+}
+
+FP_TEST(reduce_scatter, empty_types, "6.10", .cases = 20)
+{
+    fp_check_collective(
+        t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(reduce_scatter, null_arguments, "6.10", .cases = 80)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .nulls = true});
+}
+
+FP_TEST(reduce_scatter, large_messages, "6.10", .cases = 12)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS,
+                                       .types = FP_MIXED_TYPES,
+                                       .ops = FP_MIXED_OP,
+                                       .most_bytes = FP_LARGE});
+}

@@ -1,0 +1,45 @@
+/* The sizes and types that both moving and reducing calls are made of. */
+#include "choices.h"
+#include "sides.h"
+
+int fp_choose_block_elements(fp_case *t, fp_recipe recipe, size_t element_bytes)
+{
+    enum { USUAL_BYTES = 64 << 10, USUAL_DERIVED_BYTES = 16 << 10 };
+    size_t usual = recipe.types == FP_BASIC_TYPES ? USUAL_BYTES : USUAL_DERIVED_BYTES;
+    int elements;
+    do
+        elements =
+            fp_choose_elements(t, element_bytes, recipe.most_bytes ? recipe.most_bytes : usual);
+    while (elements == 0 && recipe.never_empty);
+    return elements;
+}
+
+int fp_draw_type_units(fp_case *t)
+{
+    static const int units[] = {1, 2, 2, 3, 4, 6, 8, 12};
+    return units[fp_draw(t, FP_LENGTH(units))];
+}
+
+static fp_type *make_column(fp_case *t, fp_type *unit, int rows, int columns)
+{
+    MPI_Aint stride = columns * unit->extent;
+    fp_block *cells = fp_alloc(t, (size_t)rows, sizeof *cells);
+    for (int row = 0; row < rows; row++)
+        cells[row] = (fp_block){unit, 1, row * stride};
+    fp_type outline = {
+        .shape = FP_VECTOR, .child = unit, .blocks = cells, .block_count = rows, .stride = stride};
+    return fp_resize(t, fp_make_type(t, outline), 0, unit->extent);
+}
+
+fp_type *fp_draw_block_type(fp_case *t, fp_type *unit, int units, int copies, bool may_interleave)
+{
+    enum { MOST_ROWS = 64, FREE_BYTES = 32 << 10, MOST_INFLATION = 3 };
+    if (may_interleave && units > 1 && units <= MOST_ROWS && copies > 1 && fp_one_in(t, 10))
+        return make_column(t, unit, units, copies);
+    fp_type *type;
+    do
+        type = fp_draw_type(t, unit, units);
+    while (type->extent * copies > FREE_BYTES &&
+           type->extent > unit->extent * units * MOST_INFLATION);
+    return type;
+}

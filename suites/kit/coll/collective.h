@@ -1,0 +1,103 @@
+/* One collective call as plain data, with the arguments of every member. It is drawn from a recipe
+ * (recipes.h) and carried out by operations.h. */
+#ifndef FP_COLLECTIVE_H
+#define FP_COLLECTIVE_H
+
+#include "party.h"
+#include "reductions.h"
+
+typedef enum {
+    FP_BARRIER,
+    FP_BCAST,
+    FP_GATHER,
+    FP_GATHERV,
+    FP_SCATTER,
+    FP_SCATTERV,
+    FP_ALLGATHER,
+    FP_ALLGATHERV,
+    FP_ALLTOALL,
+    FP_ALLTOALLV,
+    FP_ALLTOALLW,
+    FP_REDUCE,
+    FP_ALLREDUCE,
+    FP_REDUCE_SCATTER_BLOCK,
+    FP_REDUCE_SCATTER,
+    FP_SCAN,
+    FP_EXSCAN,
+    FP_NEIGHBOR_ALLGATHER,
+    FP_NEIGHBOR_ALLGATHERV,
+    FP_NEIGHBOR_ALLTOALL,
+    FP_NEIGHBOR_ALLTOALLV,
+    FP_NEIGHBOR_ALLTOALLW,
+    FP_COLLECTIVE_KINDS
+} fp_collective_kind;
+
+typedef enum { FP_BLOCKING, FP_NONBLOCKING, FP_PERSISTENT, FP_FORMS } fp_form;
+
+/* How a call describes one of its buffers. */
+typedef enum {
+    FP_NO_BUFFER,
+    FP_ONE_BLOCK,
+    FP_EQUAL_BLOCKS,   /* one count for all peers */
+    FP_VARYING_BLOCKS, /* counts, and displacements in extents */
+    FP_TYPED_BLOCKS,   /* counts, types, and displacements in bytes */
+} fp_spread;
+
+typedef enum { FP_NO_ROOT, FP_FROM_ROOT, FP_TO_ROOT } fp_rooting;
+typedef enum { FP_SEND, FP_RECV, FP_DIRECTIONS } fp_direction;
+
+typedef struct {
+    const char *name; /* in lower case, without MPI_ */
+    fp_spread spreads[FP_DIRECTIONS];
+    fp_rooting rooting;
+    bool reduces, has_in_place;
+} fp_collective_traits;
+
+extern const fp_collective_traits fp_collective_kinds[FP_COLLECTIVE_KINDS];
+extern const char *const fp_form_names[FP_FORMS];
+
+typedef enum { FP_SIGNIFICANT, FP_IGNORED, FP_IN_PLACE } fp_side_use;
+
+/* A member's send or receive buffer. Even one that the call ignores has valid blocks. */
+typedef struct {
+    fp_side_use use;
+    fp_layout each; /* the call's count and type, where it takes just one */
+    fp_block *blocks;
+    int block_count;
+} fp_side;
+
+/* What is passed for arguments that the standard says are ignored. */
+typedef enum {
+    FP_VALID_FILLER,
+    FP_NULL_POINTERS, /* for buffers and arrays; also for any buffer that holds no element */
+    FP_NULL_ALL,      /* as well as count 0 and MPI_DATATYPE_NULL */
+    FP_JUNK_COUNT,    /* the same with a count of -1 */
+    FP_FILLERS
+} fp_filler;
+
+/* Where the data lie in relation to the address that the call is given. */
+typedef enum { FP_NEAR, FP_FAR_ABOVE, FP_FAR_BELOW, FP_AT_BOTTOM, FP_ANCHORS } fp_anchor;
+
+typedef struct {
+    fp_collective_kind kind;
+    fp_form form;
+    bool large_count; /* the _c function */
+    fp_party party;
+    int root; /* a member */
+    bool in_place;
+    fp_filler filler;
+    fp_anchor anchor;
+    bool frees_early; /* the datatypes and the operation, once the request exists */
+    fp_reduction reduction;
+    int *shares;                   /* of a reduce-scatter: the count that each member gets */
+    fp_side *sides[FP_DIRECTIONS]; /* by member; a broadcast has only FP_RECV */
+} fp_collective;
+
+/* As in `MPI_Igatherv_c`. */
+const char *fp_collective_function(fp_case *t, const fp_collective *call);
+void fp_describe_collective(fp_case *t, const fp_collective *call);
+
+/* Whether any block has a count above 0. */
+bool fp_side_has_count(const fp_side *side);
+
+#endif

@@ -1,0 +1,70 @@
+#include "completions.h"
+
+#include "choices.h"
+
+#include <sched.h>
+
+fp_completion fp_choose_completion(fp_case *t)
+{
+    static const char *const names[FP_COMPLETIONS] = {
+        "MPI_Wait",    "MPI_Test",    "MPI_Request_get_status",
+        "MPI_Waitall", "MPI_Waitany", "MPI_Waitsome",
+        "MPI_Testall", "MPI_Testany", "MPI_Testsome"};
+    fp_completion way = fp_one_in(t, 2) ? (fp_completion)fp_draw(t, FP_COMPLETIONS) : FP_BY_WAIT;
+    fp_param(t, "completion", names[way]);
+    FP_DESCRIBE(t, "completed by %s", names[way]);
+    return way;
+}
+
+/* Makes one call, and yields how many requests it completed. `done` have been so far. */
+static int complete_more(fp_completion way, MPI_Request *requests, int count, int done,
+                         int *indices, MPI_Status *statuses)
+{
+    int flag = 0, more = 0;
+    switch (way) {
+    case FP_BY_WAIT:
+        FP_CALL(MPI_Wait(&requests[done], MPI_STATUS_IGNORE));
+        return 1;
+    case FP_BY_TEST:
+        FP_POLL(MPI_Test(&requests[done], &flag, statuses));
+        return flag != 0;
+    case FP_BY_GET_STATUS:
+        FP_POLL(MPI_Request_get_status(requests[done], &flag, statuses));
+        if (flag)
+            FP_CALL(MPI_Wait(&requests[done], statuses));
+        return flag != 0;
+    case FP_BY_WAITALL:
+        FP_CALL(MPI_Waitall(count, requests, statuses));
+        return count;
+    case FP_BY_WAITANY:
+        FP_CALL(MPI_Waitany(count, requests, indices, statuses));
+        return indices[0] == MPI_UNDEFINED ? -1 : 1;
+    case FP_BY_WAITSOME:
+        FP_CALL(MPI_Waitsome(count, requests, &more, indices, statuses));
+        return more == MPI_UNDEFINED ? -1 : more;
+    case FP_BY_TESTALL:
+        FP_POLL(MPI_Testall(count, requests, &flag, statuses));
+        return flag ? count : 0;
+    case FP_BY_TESTANY:
+        FP_POLL(MPI_Testany(count, requests, indices, &flag, statuses));
+        return !flag ? 0 : indices[0] == MPI_UNDEFINED ? -1 : 1;
+    default:
+        FP_POLL(MPI_Testsome(count, requests, &more, indices, statuses));
+        return more == MPI_UNDEFINED ? -1 : more;
+    }
+}
+
+void fp_complete_requests(fp_case *t, fp_completion way, MPI_Request *requests, int count)
+{
+    int *indices = fp_alloc(t, (size_t)count, sizeof *indices);
+    MPI_Status *statuses = fp_alloc(t, (size_t)count, sizeof *statuses);
+    for (int done = 0; done < count;) {
+        int more = complete_more(way, requests, count, done, indices, statuses);
+        if (!FP_CHECK(t, more >= 0, "no request is active, but only %d of %d were completed", done,
+                      count))
+            return;
+        if (more == 0) /* with no other MPI call, since testing alone must make progress */
+            sched_yield();
+        done += more;
+    }
+}

@@ -1,0 +1,26 @@
+/* The ways of completing requests (3.7.3, 3.7.5). */
+#ifndef FP_COMPLETIONS_H
+#define FP_COMPLETIONS_H
+
+#include "test.h"
+
+typedef enum {
+    FP_BY_WAIT,
+    FP_BY_TEST,
+    FP_BY_GET_STATUS,
+    FP_BY_WAITALL,
+    FP_BY_WAITANY,
+    FP_BY_WAITSOME,
+    FP_BY_TESTALL,
+    FP_BY_TESTANY,
+    FP_BY_TESTSOME,
+    FP_COMPLETIONS
+} fp_completion;
+
+/* Sets `completion`. */
+fp_completion fp_choose_completion(fp_case *t);
+
+/* Completes active requests; the ways that take one at a time go in the array's order. */
+void fp_complete_requests(fp_case *t, fp_completion way, MPI_Request *requests, int count);
+
+#endif

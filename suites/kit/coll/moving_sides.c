@@ -1,0 +1,204 @@
+/* The buffers of a call that only moves data.
+ *
+ * Each link carries a whole number of portions. The call has a few layouts of one portion, so any
+ * of them can stand at either end of a link, and the signatures match. */
+#include "choices.h"
+#include "sides.h"
+
+enum { MOST_LAYOUTS = 3, MOST_PORTIONS = 3 };
+
+typedef struct {
+    fp_case *t;
+    fp_collective *call;
+    fp_recipe recipe;
+    const fp_spread *spreads;
+    fp_type *unit;
+    fp_layout layouts[MOST_LAYOUTS];
+    int layout_count;
+    const fp_type *first_used;
+} drawing;
+
+static bool is_listed(fp_spread spread)
+{
+    return spread >= FP_VARYING_BLOCKS;
+}
+
+static bool is_regular(const drawing *d)
+{
+    return !is_listed(d->spreads[FP_SEND]) && !is_listed(d->spreads[FP_RECV]);
+}
+
+/* Gives each side a block for each of its links, and yields the most that any has. */
+static int make_blocks(const drawing *d)
+{
+    const fp_party *party = &d->call->party;
+    fp_side *const *sides = d->call->sides;
+    for (int i = 0; i < party->link_count; i++) {
+        if (party->links[i].from != FP_NOBODY)
+            sides[FP_SEND][party->links[i].from].block_count++;
+        if (party->links[i].to != FP_NOBODY)
+            sides[FP_RECV][party->links[i].to].block_count++;
+    }
+    int most = 1;
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++) {
+        for (int member = 0; member < party->size; member++) {
+            fp_side *side = &sides[direction][member];
+            if (d->spreads[direction] <= FP_ONE_BLOCK)
+                side->block_count = 1;
+            side->blocks = fp_alloc(d->t, (size_t)side->block_count, sizeof *side->blocks);
+            most = side->block_count > most ? side->block_count : most;
+        }
+    }
+    return most;
+}
+
+static fp_layout draw_derived_layout(const drawing *d, int units, int elements, int most_blocks)
+{
+    fp_case *t = d->t;
+    int each = fp_draw_between(t, 1, units);
+    while (units % each != 0)
+        each++;
+    if (elements > 0 && fp_one_in(t, 4))
+        each = units * elements;
+    int count = units * elements / each, copies = count * most_blocks * MOST_PORTIONS;
+    return (fp_layout){fp_draw_block_type(t, d->unit, each, copies, is_regular(d)), count};
+}
+
+static void draw_layouts(drawing *d, int most_blocks)
+{
+    fp_case *t = d->t;
+    bool is_derived = d->recipe.types == FP_DERIVED_TYPES;
+    d->unit = is_derived && fp_one_in(t, 6) ? fp_choose_record(t)
+                                            : fp_basic_type(t, fp_choose_basic(t, FP_ANY_GROUP));
+    int units = is_derived ? fp_draw_type_units(t) : 1;
+    int elements = fp_choose_block_elements(t, d->recipe, (size_t)(units * d->unit->extent));
+    d->layout_count = is_derived ? fp_draw_between(t, 1, MOST_LAYOUTS) : 1;
+    for (int i = 0; i < d->layout_count; i++) {
+        bool is_plain = !is_derived || (i == 1 && fp_one_in(t, 2));
+        d->layouts[i] = is_plain ? (fp_layout){d->unit, units * elements}
+                                 : draw_derived_layout(d, units, elements, most_blocks);
+    }
+}
+
+static int draw_portions(const drawing *d)
+{
+    if (!d->recipe.never_empty && fp_one_in(d->t, d->recipe.types == FP_EMPTY_TYPES ? 2 : 5))
+        return 0;
+    return fp_draw_between(d->t, 1, d->recipe.most_bytes >= FP_LARGE ? 2 : MOST_PORTIONS);
+}
+
+/* Links that the call's arguments force to carry equal amounts have the same key. */
+static int key_of(const drawing *d, int index)
+{
+    const fp_party *party = &d->call->party;
+    fp_link link = party->links[index];
+    if (is_regular(d)) {
+        bool is_two_way = fp_collective_kinds[d->call->kind].rooting == FP_NO_ROOT;
+        return is_two_way && fp_is_inter(party) ? fp_group_of(party, link.from) : 0;
+    }
+    if (d->spreads[FP_SEND] == FP_ONE_BLOCK && link.from != FP_NOBODY)
+        return link.from;
+    if (d->spreads[FP_RECV] == FP_ONE_BLOCK)
+        return link.to;
+    if (d->call->in_place && link.from > link.to)
+        return party->size + link.to * party->size + link.from;
+    return party->size + index;
+}
+
+/* Leaves each block's number of portions in its length. */
+static void draw_amounts(const drawing *d)
+{
+    const fp_party *party = &d->call->party;
+    int key_count = party->size + party->link_count, first = -1;
+    int *portions = fp_alloc(d->t, (size_t)key_count, sizeof *portions);
+    for (int key = 0; key < key_count; key++) {
+        bool may_vary = !is_regular(d) || key > 0 || d->recipe.types == FP_EMPTY_TYPES;
+        portions[key] = may_vary ? draw_portions(d) : 1;
+    }
+    for (int i = 0; i < party->link_count; i++) {
+        fp_link link = party->links[i];
+        const int members[] = {link.from, link.to}, slots[] = {link.out_slot, link.in_slot};
+        int amount = portions[key_of(d, i)];
+        for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++) {
+            int slot = d->spreads[direction] <= FP_ONE_BLOCK ? 0 : slots[direction];
+            if (members[direction] != FP_NOBODY)
+                d->call->sides[direction][members[direction]].blocks[slot].length = amount;
+        }
+        if (first >= 0 && amount != first)
+            fp_param(d->t, "blocks", "uneven");
+        first = amount;
+    }
+    /* A member without links still passes the count that all others do. */
+    for (int member = 0; is_regular(d) && !fp_is_inter(party) && member < party->size; member++)
+        if (d->spreads[FP_SEND] == FP_ONE_BLOCK)
+            d->call->sides[FP_SEND][member].blocks[0].length = portions[0];
+}
+
+/* Turns portions into counts of one type, and yields the layout of the first block. */
+static fp_layout give_type(drawing *d, fp_block *blocks, int count)
+{
+    fp_layout portion = d->layouts[fp_draw(d->t, d->layout_count)];
+    bool is_empty = true;
+    for (int i = 0; i < count; i++) {
+        blocks[i] = (fp_block){portion.type, blocks[i].length * portion.count, 0};
+        is_empty &= blocks[i].length == 0;
+    }
+    if (is_empty && d->recipe.types == FP_EMPTY_TYPES && fp_one_in(d->t, 2)) {
+        portion.type = fp_draw_type(d->t, d->unit, 0);
+        portion.count = fp_draw_between(d->t, 1, 3);
+        for (int i = 0; i < count; i++)
+            blocks[i] = (fp_block){portion.type, portion.count, 0};
+    }
+    if (d->first_used && d->first_used != portion.type)
+        fp_param(d->t, "blocks", "unlike_types");
+    d->first_used = portion.type;
+    return (fp_layout){portion.type, count > 0 ? blocks[0].length : portion.count};
+}
+
+/* Places the blocks one after another in the given order. Blocks of one type shift alike, wherever
+ * its data start; blocks of different types are placed by where their data do. */
+static void place_blocks(const drawing *d, fp_side *side, fp_spread spread)
+{
+    enum { PACKED, GAPS, SHUFFLED, NEGATIVE };
+    static const int styles[] = {PACKED, PACKED, GAPS, GAPS, SHUFFLED, SHUFFLED, NEGATIVE};
+    fp_case *t = d->t;
+    int style = is_listed(spread) ? styles[fp_draw(t, FP_LENGTH(styles))] : PACKED;
+    const int *order = style >= SHUFFLED ? fp_draw_permutation(t, side->block_count) : NULL;
+    MPI_Aint step = spread == FP_TYPED_BLOCKS ? d->unit->alignment : side->each.type->extent;
+    MPI_Aint next = style == NEGATIVE ? -fp_draw_between(t, 1, 8) * step : 0;
+    for (int i = 0; i < side->block_count; i++) {
+        fp_block *block = &side->blocks[order ? order[i] : i];
+        next += style >= GAPS ? fp_draw(t, 3) * step : 0;
+        MPI_Aint start = spread == FP_TYPED_BLOCKS ? block->type->true_lb : 0;
+        if (style != NEGATIVE && next < start)
+            next = start;
+        block->displacement = next - start;
+        next += block->length * block->type->extent;
+    }
+    if (side->use == FP_SIGNIFICANT && style != PACKED)
+        fp_param(t, "blocks", style == GAPS ? "gaps" : "shuffled");
+}
+
+static void draw_side(drawing *d, fp_side *side, fp_spread spread)
+{
+    if (spread == FP_TYPED_BLOCKS) {
+        side->each = d->layouts[0];
+        for (int i = 0; i < side->block_count; i++)
+            give_type(d, &side->blocks[i], 1);
+    } else {
+        side->each = give_type(d, side->blocks, side->block_count);
+    }
+    place_blocks(d, side, spread);
+}
+
+void fp_draw_moving_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
+{
+    drawing d = {
+        .t = t, .call = call, .recipe = recipe, .spreads = fp_collective_kinds[call->kind].spreads};
+    draw_layouts(&d, make_blocks(&d));
+    draw_amounts(&d);
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++)
+        if (d.spreads[direction] != FP_NO_BUFFER)
+            for (int member = 0; member < call->party.size; member++)
+                draw_side(&d, &call->sides[direction][member], d.spreads[direction]);
+}

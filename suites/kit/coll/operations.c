@@ -1,0 +1,209 @@
+#include "operations.h"
+
+#include "observations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Beyond the heap's neighbourhood, so that a library which forgets the offset faults at once. The
+ * pages in between are never touched. */
+enum { FAR_BYTES = 48 << 20, GRANULE = _Alignof(max_align_t) };
+
+static fp_layout whole_layout(fp_case *t, const fp_side *side, fp_spread spread)
+{
+    if (spread <= FP_EQUAL_BLOCKS)
+        return (fp_layout){side->each.type, side->each.count * side->block_count};
+    fp_type outline = {
+        .shape = FP_STRUCT, .blocks = side->blocks, .block_count = side->block_count};
+    return (fp_layout){fp_make_type(t, outline), 1};
+}
+
+/* Places the buffer, and yields how far its base is from the address that the call is given. */
+static MPI_Aint place(fp_case *t, fp_buffer *buffer, fp_anchor anchor)
+{
+    if (anchor == FP_FAR_ABOVE || anchor == FP_FAR_BELOW) {
+        char *memory = malloc(FAR_BYTES + buffer->bytes);
+        if (!memory)
+            fp_abort("out of memory for a distant buffer");
+        fp_defer(t, free, memory);
+        fp_place_buffer(t, buffer, anchor == FP_FAR_ABOVE ? memory + FAR_BYTES : memory);
+        return anchor == FP_FAR_ABOVE ? FAR_BYTES : -FAR_BYTES;
+    }
+    MPI_Aint address = 0;
+    fp_place_buffer(t, buffer, NULL);
+    if (anchor == FP_AT_BOTTOM)
+        FP_CALL(MPI_Get_address(buffer->base, &address));
+    return address;
+}
+
+static fp_type *shifted_type(fp_case *t, fp_type *type, MPI_Aint shift)
+{
+    fp_block *block = fp_alloc(t, 1, sizeof *block);
+    *block = (fp_block){type, 1, shift};
+    fp_type outline = {.shape = FP_HINDEXED, .child = type, .blocks = block, .block_count = 1};
+    return fp_resize(t, fp_make_type(t, outline), type->lb + shift, type->extent);
+}
+
+static fp_side shifted_side(fp_case *t, fp_side side, fp_spread spread, MPI_Aint shift)
+{
+    fp_block *blocks = fp_alloc(t, (size_t)side.block_count, sizeof *blocks);
+    side.each.type = shifted_type(t, side.each.type, shift);
+    for (int i = 0; i < side.block_count; i++) {
+        blocks[i] = side.blocks[i];
+        blocks[i].type =
+            spread == FP_TYPED_BLOCKS ? shifted_type(t, blocks[i].type, shift) : side.each.type;
+    }
+    side.blocks = blocks;
+    return side;
+}
+
+static void list_blocks(fp_case *t, const fp_side *side, fp_spread spread,
+                        fp_side_arguments *arguments)
+{
+    size_t count = (size_t)side->block_count;
+    arguments->counts = fp_alloc(t, count, sizeof(int));
+    arguments->counts_c = fp_alloc(t, count, sizeof(MPI_Count));
+    arguments->displacements = fp_alloc(t, count, sizeof(int));
+    arguments->displacements_c = fp_alloc(t, count, sizeof(MPI_Aint));
+    arguments->types = fp_alloc(t, count, sizeof(MPI_Datatype));
+    for (size_t i = 0; i < count; i++) {
+        fp_block block = side->blocks[i];
+        MPI_Aint unit = spread == FP_TYPED_BLOCKS || !block.type->extent ? 1 : block.type->extent;
+        arguments->counts_c[i] = arguments->counts[i] = block.length;
+        arguments->displacements_c[i] = block.displacement / unit;
+        arguments->displacements[i] = (int)(block.displacement / unit);
+        arguments->types[i] = fp_handle(t, block.type);
+    }
+}
+
+static void apply_filler(const fp_side *side, fp_filler filler, fp_side_arguments *arguments)
+{
+    if (filler != FP_VALID_FILLER && side->use != FP_SIGNIFICANT) {
+        *arguments = (fp_side_arguments){.count = arguments->count, .type = arguments->type};
+        if (filler != FP_NULL_POINTERS) {
+            arguments->count = filler == FP_JUNK_COUNT ? -1 : 0;
+            arguments->type = MPI_DATATYPE_NULL;
+        }
+    } else if (filler != FP_VALID_FILLER && !fp_side_has_count(side)) {
+        arguments->buffer = NULL;
+    }
+    if (side->use == FP_IN_PLACE)
+        arguments->buffer = MPI_IN_PLACE;
+}
+
+static void prepare_side(fp_case *t, fp_collective_op *op, fp_direction direction)
+{
+    const fp_collective *call = &op->call;
+    fp_spread spread = fp_collective_kinds[call->kind].spreads[direction];
+    if (spread == FP_NO_BUFFER)
+        return;
+    fp_side side = call->sides[direction][call->party.me];
+    const char *name = direction == FP_SEND ? "send buffer" : "receive buffer";
+    if (op->number > 0)
+        name = fp_format(t, "%s of call %d", name, op->number);
+    fp_buffer *buffer = &op->buffers[direction];
+    *buffer = fp_plan_buffer(name, whole_layout(t, &side, spread), FP_GUARD_BYTES, GRANULE);
+    buffer->values = call->reduction.values;
+    MPI_Aint shift = place(t, buffer, call->anchor);
+    if (call->anchor != FP_NEAR)
+        side = shifted_side(t, side, spread, shift);
+    op->passed[direction] = side;
+
+    fp_side_arguments *arguments = &op->arguments.sides[direction];
+    arguments->buffer = call->anchor == FP_AT_BOTTOM ? MPI_BOTTOM : (char *)buffer->base - shift;
+    arguments->count = side.each.count;
+    arguments->type = fp_handle(t, side.each.type);
+    if (spread >= FP_VARYING_BLOCKS)
+        list_blocks(t, &side, spread, arguments);
+    apply_filler(&side, call->filler, arguments);
+}
+
+static void prepare_reduction(fp_case *t, fp_collective_op *op)
+{
+    const fp_collective *call = &op->call;
+    const fp_party *party = &call->party;
+    fp_layout layout = op->passed[FP_SEND].each;
+    fp_side_arguments *reduced = &op->arguments.reduced;
+    reduced->count = call->shares ? call->shares[party->me] : layout.count;
+    reduced->type = fp_handle(t, layout.type);
+    op->op = fp_op_handle(t, call->reduction, layout.type, call->large_count);
+    op->arguments.op = *op->op;
+    if (!call->shares)
+        return;
+    int size = fp_group_size(party, fp_group_of(party, party->me));
+    reduced->counts = call->shares + party->me - fp_rank_of(party, party->me);
+    reduced->counts_c = fp_alloc(t, (size_t)size, sizeof *reduced->counts_c);
+    for (int i = 0; i < size; i++)
+        reduced->counts_c[i] = reduced->counts[i];
+}
+
+static int root_argument(const fp_party *party, int root)
+{
+    if (fp_is_inter(party) && fp_group_of(party, party->me) == fp_group_of(party, root))
+        return party->me == root ? MPI_ROOT : MPI_PROC_NULL;
+    return fp_rank_of(party, root);
+}
+
+fp_collective_op *fp_prepare_collective(fp_case *t, fp_collective call, int number)
+{
+    fp_collective_op *op = fp_alloc(t, 1, sizeof *op);
+    *op = (fp_collective_op){.call = call, .request = MPI_REQUEST_NULL, .number = number};
+    op->arguments.comm = call.party.handle;
+    op->arguments.root = root_argument(&call.party, call.root);
+    prepare_side(t, op, FP_SEND);
+    prepare_side(t, op, FP_RECV);
+    if (fp_collective_kinds[call.kind].reduces)
+        prepare_reduction(t, op);
+    return op;
+}
+
+void fp_load_collective(fp_case *t, fp_collective_op *op, int round)
+{
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++)
+        if (op->buffers[direction].memory)
+            fp_fill(t, &op->buffers[direction], round * op->call.party.size + op->call.party.me);
+}
+
+static void free_handles(fp_case *t, fp_collective_op *op)
+{
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++)
+        for (int i = 0; i < op->passed[direction].block_count; i++)
+            fp_free_handle(t, op->passed[direction].blocks[i].type);
+    if (op->op && !op->call.reduction.predefined)
+        FP_CALL(MPI_Op_free(op->op));
+}
+
+void fp_call_collective(fp_case *t, fp_collective_op *op)
+{
+    fp_require(fp_try_collective(&op->call, &op->arguments, &op->request));
+    if (op->call.frees_early)
+        free_handles(t, op);
+}
+
+static void erase_run(fp_run run, void *memory)
+{
+    memset((char *)memory + run.offset, 0, run.count * run.basic->extent);
+}
+
+/* In place, a reduce-scatter leaves its share at the start, and the other elements undefined. */
+static void erase_beyond(const fp_buffer *buffer, int share)
+{
+    fp_buffer rest = *buffer;
+    rest.base_offset += (size_t)(share * buffer->layout.type->extent);
+    rest.layout.count -= share;
+    fp_for_each_run(&rest, erase_run, rest.memory);
+}
+
+void fp_observe_collective(fp_case *t, fp_collective_op *op)
+{
+    const fp_collective *call = &op->call;
+    const fp_buffer *send = &op->buffers[FP_SEND], *recv = &op->buffers[FP_RECV];
+    if (call->shares && call->in_place)
+        erase_beyond(recv, call->shares[call->party.me]);
+    if (call->kind == FP_EXSCAN && op->passed[FP_RECV].use == FP_IGNORED)
+        fp_observe_gaps(t, recv);
+    else if (recv->memory)
+        fp_observe(t, recv);
+    if (send->memory)
+        fp_observe(t, send);
+}

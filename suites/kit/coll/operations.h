@@ -1,0 +1,46 @@
+/* One rank's part in a collective: its buffers and arguments, and the steps from start to result.
+ */
+#ifndef FP_OPERATIONS_H
+#define FP_OPERATIONS_H
+
+#include "buffers.h"
+#include "calls.h"
+#include "recipes.h"
+
+typedef struct {
+    fp_collective call;
+    fp_arguments arguments;
+    fp_buffer buffers[FP_DIRECTIONS];
+    fp_side passed[FP_DIRECTIONS]; /* this rank's sides, with the types that the library is given */
+    MPI_Op *op;
+    MPI_Request request;
+    int number; /* tells the data of a case's calls apart */
+} fp_collective_op;
+
+/* Makes the buffers and handles, which last as long as the case. */
+fp_collective_op *fp_prepare_collective(fp_case *t, fp_collective call, int number);
+/* Gives the buffers the data of a round. */
+void fp_load_collective(fp_case *t, fp_collective_op *op, int round);
+/* Calls the function: a blocking one completes, a persistent one only makes its request. */
+void fp_call_collective(fp_case *t, fp_collective_op *op);
+/* Observes both buffers, as far as the standard determines them. */
+void fp_observe_collective(fp_case *t, fp_collective_op *op);
+
+/* All of those steps. A persistent call is started several times, with new data each time; others
+ * are at times repeated. Sets `rounds`, and `completion` for a call with a request. */
+void fp_run_collective(fp_case *t, fp_collective call, int number);
+
+/* A whole case: one call on the party, or on a communicator from fp_choose_comm. */
+void fp_check_collective_on(fp_case *t, const fp_party *party, fp_recipe recipe);
+void fp_check_collective(fp_case *t, fp_recipe recipe);
+
+/* A whole case: several calls that are all started before any is completed, in any order. They go
+ * to the parties in turn. Sets `in_flight` and `completion`. */
+void fp_check_in_flight(fp_case *t, const fp_party *parties, int party_count, fp_recipe recipe);
+/* A whole case: calls in a row, with nothing between them that synchronises. */
+void fp_check_sequence(fp_case *t, const fp_party *party, fp_recipe recipe);
+
+/* fp_has_forms for all that the recipe may draw. */
+bool fp_supports(fp_case *t, fp_recipe recipe);
+
+#endif

@@ -1,0 +1,111 @@
+#include "recipes.h"
+
+#include "choices.h"
+#include "sides.h"
+
+static int pick_from_set(fp_case *t, unsigned set, bool enumerates)
+{
+    int members[FP_COLLECTIVE_KINDS] = {0}, count = 0;
+    for (int i = 0; i < FP_COLLECTIVE_KINDS; i++)
+        if (set & FP_ONLY(i))
+            members[count++] = i;
+    return members[enumerates ? fp_enumerate(t, count) : fp_draw(t, count)];
+}
+
+static void choose_function(fp_case *t, fp_collective *call, fp_recipe recipe)
+{
+    unsigned forms = recipe.forms ? recipe.forms : FP_ONLY(FP_BLOCKING) | FP_ONLY(FP_NONBLOCKING);
+    call->kind = (fp_collective_kind)pick_from_set(t, recipe.kinds, !recipe.among_several);
+    call->form = (fp_form)pick_from_set(t, forms, !recipe.among_several);
+    call->large_count = recipe.large_count;
+    if (fp_keeps_params(t))
+        fp_param(t, "call", fp_collective_function(t, call));
+    fp_param(t, "collective", fp_collective_kinds[call->kind].name);
+    fp_param(t, "form", fp_form_names[call->form]);
+}
+
+static void choose_options(fp_case *t, fp_collective *call, fp_recipe recipe)
+{
+    static const char *const fillers[FP_FILLERS] = {"valid", "null_pointers", "null_all",
+                                                    "junk_count"};
+    static const char *const anchors[FP_ANCHORS] = {"near", "far_above", "far_below", "bottom"};
+    const fp_collective_traits *traits = &fp_collective_kinds[call->kind];
+    if (traits->rooting != FP_NO_ROOT) {
+        call->root = fp_draw(t, call->party.size);
+        fp_param_int(t, "root", fp_rank_of(&call->party, call->root));
+    }
+    if (traits->has_in_place && !fp_is_inter(&call->party))
+        call->in_place = fp_one_in(t, recipe.nulls ? 2 : 3);
+    if (recipe.nulls)
+        call->filler = (fp_filler)fp_draw_between(t, FP_NULL_POINTERS, FP_JUNK_COUNT);
+    /* A reduction has one type for both buffers, so they can't both start at MPI_BOTTOM. */
+    if (recipe.distant)
+        call->anchor = (fp_anchor)fp_draw_between(t, FP_FAR_ABOVE,
+                                                  traits->reduces ? FP_FAR_BELOW : FP_AT_BOTTOM);
+    call->frees_early = recipe.frees_early && call->form != FP_BLOCKING;
+    fp_param_flag(t, "in_place", call->in_place);
+    fp_param(t, "ignored", fillers[call->filler]);
+    fp_param(t, "anchor", anchors[call->anchor]);
+    fp_param_flag(t, "frees_early", call->frees_early);
+}
+
+/* On an intercommunicator the standard doesn't say that a root's other buffer is ignored, nor a
+ * bystander's, so those count as significant and must merely stay as they were. */
+static fp_side_use use_of(const fp_collective *call, int member, fp_direction direction)
+{
+    fp_rooting rooting = fp_collective_kinds[call->kind].rooting;
+    fp_direction roots_side = rooting == FP_FROM_ROOT ? FP_SEND : FP_RECV;
+    if (rooting != FP_NO_ROOT && member != call->root)
+        return direction == roots_side ? FP_IGNORED : FP_SIGNIFICANT;
+    if (call->in_place)
+        return direction == roots_side ? FP_SIGNIFICANT : FP_IN_PLACE;
+    bool gets_no_prefix = call->kind == FP_EXSCAN && member == 0 && direction == FP_RECV;
+    return gets_no_prefix ? FP_IGNORED : FP_SIGNIFICANT;
+}
+
+static void note_side(fp_case *t, const fp_collective *call, const fp_side *side,
+                      fp_direction direction)
+{
+    if (side->use != FP_SIGNIFICANT)
+        return;
+    if (call->filler != FP_VALID_FILLER && !fp_side_has_count(side))
+        fp_param(t, "null_buffer", direction == FP_SEND ? "send" : "recv");
+    for (int i = 0; i < side->block_count; i++) {
+        fp_block block = side->blocks[i];
+        if (i == 0 || block.type != side->blocks[i - 1].type)
+            fp_param_layout(t, "data", (fp_layout){block.type, 1 + (block.length > 1)});
+        if (block.length == 0)
+            fp_param(t, "blocks", "zero_count");
+        else if (block.type->run_count == 0)
+            fp_param(t, "blocks", "empty_type");
+        if (block.displacement < 0)
+            fp_param(t, "blocks", "negative");
+    }
+}
+
+fp_collective fp_choose_collective(fp_case *t, const fp_party *party, fp_recipe recipe)
+{
+    fp_collective call = {.party = *party, .reduction.values = FP_ANY_VALUES};
+    choose_function(t, &call, recipe);
+    choose_options(t, &call, recipe);
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++) {
+        call.sides[direction] = fp_alloc(t, (size_t)party->size, sizeof(fp_side));
+        for (int member = 0; member < party->size; member++)
+            call.sides[direction][member].use = use_of(&call, member, direction);
+    }
+
+    const fp_collective_traits *traits = &fp_collective_kinds[call.kind];
+    if (recipe.types == FP_MIXED_TYPES)
+        recipe.types = fp_one_in(t, 2) ? FP_DERIVED_TYPES : FP_BASIC_TYPES;
+    if (traits->reduces)
+        fp_draw_reducing_sides(t, &call, recipe);
+    else if (call.kind != FP_BARRIER)
+        fp_draw_moving_sides(t, &call, recipe);
+
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++)
+        if (fp_keeps_params(t) && traits->spreads[direction] != FP_NO_BUFFER)
+            for (int member = 0; member < party->size; member++)
+                note_side(t, &call, &call.sides[direction][member], direction);
+    fp_describe_collective(t, &call);
+    return call;
+}

@@ -1,0 +1,53 @@
+/* Draws legal collective calls. A recipe says what a test is about; what it leaves 0 is simple. */
+#ifndef FP_RECIPES_H
+#define FP_RECIPES_H
+
+#include "collective.h"
+
+#define FP_ONLY(kind_or_form) (1U << (kind_or_form))
+#define FP_KINDS(first, last) (FP_ONLY((last) + 1) - FP_ONLY(first))
+
+enum {
+    FP_MOVING_KINDS = FP_KINDS(FP_BCAST, FP_ALLTOALLW),
+    FP_REDUCING_KINDS = FP_KINDS(FP_REDUCE, FP_EXSCAN),
+    FP_DATA_KINDS = FP_KINDS(FP_BCAST, FP_EXSCAN),
+    FP_INTER_KINDS = FP_KINDS(FP_BCAST, FP_REDUCE_SCATTER),
+    FP_NEIGHBOR_KINDS = FP_KINDS(FP_NEIGHBOR_ALLGATHER, FP_NEIGHBOR_ALLTOALLW),
+    FP_ANY_FORM = FP_ONLY(FP_FORMS) - 1,
+};
+
+typedef enum {
+    FP_BASIC_TYPES,
+    FP_DERIVED_TYPES, /* which differ between members and sides; reductions get a user's function */
+    FP_MIXED_TYPES,   /* either of those */
+    FP_EMPTY_TYPES,   /* nothing is often given as some copies of a type with no elements */
+} fp_type_choice;
+
+typedef struct {
+    unsigned kinds;
+    unsigned forms; /* blocking and nonblocking if not given */
+    bool large_count;
+    fp_type_choice types;
+    fp_op_choice ops;
+    size_t most_bytes;  /* of a block, as for fp_choose_elements */
+    bool nulls;         /* for ignored arguments */
+    bool distant;       /* data far from the buffer's address, or from MPI_BOTTOM */
+    bool frees_early;   /* datatypes and operations */
+    bool never_empty;   /* every block holds data */
+    bool among_several; /* the case has other calls, so kind and form aren't enumerated */
+} fp_recipe;
+
+/* Sets these parameters, with those of fp_choose_reduction, of fp_choose_elements, and of
+ * fp_param_layout for the role `data`:
+ *   call        the function, as in MPI_Igatherv_c
+ *   collective  its kind, as in gatherv
+ *   form        blocking, nonblocking or persistent
+ *   root        its rank
+ *   in_place, frees_early   yes or no
+ *   ignored     valid, null_pointers, null_all or junk_count
+ *   anchor      near, far_above, far_below or bottom
+ *   blocks      zero_count, empty_type, uneven, gaps, shuffled, negative, unlike_types
+ *   null_buffer send or recv: a significant buffer with no elements is NULL */
+fp_collective fp_choose_collective(fp_case *t, const fp_party *party, fp_recipe recipe);
+
+#endif

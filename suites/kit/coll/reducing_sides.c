@@ -1,0 +1,64 @@
+/* The buffers of a reduction: one type throughout, and one count or a share for each member. */
+#include "choices.h"
+#include "sides.h"
+
+static void set_side(fp_case *t, fp_side *side, fp_type *type, int count)
+{
+    side->each = (fp_layout){type, count};
+    side->blocks = fp_alloc(t, 1, sizeof *side->blocks);
+    side->blocks[0] = (fp_block){type, count, 0};
+    side->block_count = 1;
+}
+
+/* Moves parts of the equal shares of a group from one member to another. */
+static void unbalance(fp_case *t, int *shares, int size, bool never_empty)
+{
+    for (int moves = fp_draw(t, 2 * size); moves > 0; moves--) {
+        int from = fp_draw(t, size), to = fp_draw(t, size), most = shares[from] - never_empty;
+        int moved = fp_one_in(t, 3) ? most : fp_draw(t, most + 1);
+        shares[from] -= moved;
+        shares[to] += moved;
+        if (moved > 0 && from != to)
+            fp_param(t, "blocks", "uneven");
+    }
+}
+
+/* Yields the length of the vector, which is the same in both groups of an intercommunicator. */
+static int draw_shares(fp_case *t, fp_collective *call, int elements, bool never_empty)
+{
+    const fp_party *party = &call->party;
+    int first = fp_group_size(party, 0), second = fp_group_size(party, 1);
+    int total = elements * first * (second > 0 ? second : 1);
+    call->shares = fp_alloc(t, (size_t)party->size, sizeof *call->shares);
+    for (int member = 0; member < party->size; member++)
+        call->shares[member] = total / fp_group_size(party, fp_group_of(party, member));
+    if (call->kind == FP_REDUCE_SCATTER) {
+        unbalance(t, call->shares, first, never_empty);
+        if (second > 0)
+            unbalance(t, call->shares + first, second, never_empty);
+    }
+    return total;
+}
+
+void fp_draw_reducing_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
+{
+    bool is_derived = recipe.types != FP_BASIC_TYPES;
+    fp_op_choice ops = is_derived || recipe.distant ? FP_USER_OP : recipe.ops;
+    call->reduction = fp_choose_reduction(t, ops, call->party.size);
+    fp_type *type = fp_basic_type(t, call->reduction.basic);
+    int units = recipe.types == FP_EMPTY_TYPES ? 0 : is_derived ? fp_draw_type_units(t) : 1;
+    int count = fp_choose_block_elements(t, recipe, (size_t)(type->extent * (units ? units : 1)));
+    if (call->kind == FP_REDUCE_SCATTER || call->kind == FP_REDUCE_SCATTER_BLOCK)
+        count = draw_shares(t, call, count, recipe.never_empty);
+    if (is_derived)
+        type = units ? fp_draw_block_type(t, type, units, count, true) : fp_draw_type(t, type, 0);
+
+    for (int member = 0; member < call->party.size; member++) {
+        bool holds_only_share = call->shares && !call->in_place;
+        set_side(t, &call->sides[FP_SEND][member], type, count);
+        set_side(t, &call->sides[FP_RECV][member], type,
+                 holds_only_share ? call->shares[member] : count);
+        if (call->shares && call->shares[member] == 0)
+            fp_param(t, "blocks", "zero_count");
+    }
+}

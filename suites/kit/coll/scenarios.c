@@ -1,0 +1,201 @@
+/* Whole cases made of collective calls. */
+#include "choices.h"
+#include "completions.h"
+#include "operations.h"
+
+enum { MOST_CALLS = 5, MOST_STARTS = 4, LATE_ONCE_IN = 40 };
+
+bool fp_supports(fp_case *t, fp_recipe recipe)
+{
+    return fp_has_forms(t, recipe.forms & FP_ONLY(FP_PERSISTENT), recipe.large_count);
+}
+
+static void choose_late_member(fp_case *t, const fp_party *party, int chances)
+{
+    fp_choose_late_rank(t, (fp_comm){party->handle, party->me, party->size}, chances);
+}
+
+static int choose_rounds(fp_case *t, const fp_collective *call)
+{
+    int rounds = call->form == FP_PERSISTENT ? fp_draw_between(t, 1, MOST_STARTS)
+                 : call->frees_early         ? 1
+                                             : 1 + fp_one_in(t, 8);
+    fp_param_int(t, "rounds", rounds);
+    if (rounds > 1)
+        FP_DESCRIBE(t, "%d rounds, each with new data", rounds);
+    return rounds;
+}
+
+static void check_completed(fp_case *t, const fp_collective_op *op)
+{
+    bool persists = op->call.form == FP_PERSISTENT;
+    FP_CHECK(t, (op->request != MPI_REQUEST_NULL) == persists, "the completed request of %s is %s",
+             fp_collective_function(t, &op->call), persists ? "null" : "not null");
+}
+
+void fp_run_collective(fp_case *t, fp_collective call, int number)
+{
+    int rounds = choose_rounds(t, &call);
+    fp_completion way = call.form == FP_BLOCKING ? FP_BY_WAIT : fp_choose_completion(t);
+    fp_collective_op *op = fp_prepare_collective(t, call, number);
+    if (call.form == FP_PERSISTENT) {
+        fp_load_collective(t, op, rounds); /* data that no start may use */
+        fp_call_collective(t, op);
+    }
+    for (int round = 0; round < rounds; round++) {
+        fp_load_collective(t, op, round);
+        choose_late_member(t, &call.party, LATE_ONCE_IN);
+        if (call.form == FP_PERSISTENT)
+            FP_CALL(MPI_Start(&op->request));
+        else
+            fp_call_collective(t, op);
+        if (call.form != FP_BLOCKING)
+            fp_complete_requests(t, way, &op->request, 1);
+        check_completed(t, op);
+        fp_observe_collective(t, op);
+    }
+    if (call.form == FP_PERSISTENT)
+        FP_CALL(MPI_Request_free(&op->request));
+}
+
+void fp_check_collective_on(fp_case *t, const fp_party *party, fp_recipe recipe)
+{
+    fp_collective call = fp_choose_collective(t, party, recipe);
+    if (!fp_has_forms(t, call.form == FP_PERSISTENT, call.large_count))
+        return;
+    fp_run_collective(t, call, 0);
+    if (recipe.types != FP_EMPTY_TYPES)
+        return;
+
+    /* If one end sent a message of no bytes that the other didn't expect, the next call gets it. */
+    fp_recipe plain = {.kinds = FP_ONLY(call.kind),
+                       .forms = FP_ONLY(call.form),
+                       .most_bytes = FP_TINY,
+                       .never_empty = true,
+                       .among_several = true};
+    fp_collective next = fp_choose_collective(t, party, plain);
+    fp_run_collective(t, next, 1);
+}
+
+void fp_check_collective(fp_case *t, fp_recipe recipe)
+{
+    fp_comm comm;
+    if (!fp_supports(t, recipe) || !fp_choose_comm(t, 1, &comm))
+        return;
+    fp_party party = fp_party_of(t, comm);
+    fp_check_collective_on(t, &party, recipe);
+}
+
+static fp_collective_op *prepare_one_of_several(fp_case *t, const fp_party *party, fp_recipe recipe,
+                                                int number)
+{
+    recipe.among_several = true;
+    FP_DESCRIBE(t, "call %d:", number);
+    return fp_prepare_collective(t, fp_choose_collective(t, party, recipe), number);
+}
+
+/* Each member has an order of its own. */
+static const int *draw_own_order(fp_case *t, const fp_party *party, int length)
+{
+    const int *own = NULL;
+    for (int member = 0; member < party->size; member++) {
+        const int *order = fp_draw_permutation(t, length);
+        own = member == party->me ? order : own;
+    }
+    return own;
+}
+
+static void complete_in_order(fp_case *t, fp_completion way, fp_collective_op **ops,
+                              const int *order, int count)
+{
+    MPI_Request requests[MOST_CALLS];
+    int active = 0;
+    for (int i = 0; i < count; i++)
+        if (ops[order[i]]->call.form != FP_BLOCKING)
+            requests[active++] = ops[order[i]]->request;
+    fp_complete_requests(t, way, requests, active);
+    for (int i = count - 1; i >= 0; i--)
+        if (ops[order[i]]->call.form != FP_BLOCKING)
+            ops[order[i]]->request = requests[--active];
+}
+
+/* Persistent requests may be started in a different order on each rank (6.13). */
+static void start_persistent(fp_collective_op **ops, const int *order, int count, bool at_once)
+{
+    MPI_Request requests[MOST_CALLS];
+    int persistent = 0;
+    for (int i = 0; i < count; i++)
+        if (ops[order[i]]->call.form == FP_PERSISTENT)
+            requests[persistent++] = ops[order[i]]->request;
+    if (at_once && persistent > 0)
+        FP_CALL(MPI_Startall(persistent, requests));
+    for (int i = 0; !at_once && i < persistent; i++)
+        FP_CALL(MPI_Start(&requests[i]));
+}
+
+static void run_together(fp_case *t, fp_collective_op **ops, int count, fp_completion way,
+                         int round)
+{
+    const fp_party *party = &ops[0]->call.party;
+    for (int i = 0; i < count; i++)
+        fp_load_collective(t, ops[i], round);
+    choose_late_member(t, party, LATE_ONCE_IN / 4);
+    const int *start_order = draw_own_order(t, party, count);
+    start_persistent(ops, start_order, count, fp_one_in(t, 2));
+    for (int i = 0; i < count; i++)
+        if (ops[i]->call.form != FP_PERSISTENT)
+            fp_call_collective(t, ops[i]);
+    complete_in_order(t, way, ops, draw_own_order(t, party, count), count);
+    for (int i = 0; i < count; i++) {
+        check_completed(t, ops[i]);
+        fp_observe_collective(t, ops[i]);
+    }
+}
+
+void fp_check_in_flight(fp_case *t, const fp_party *parties, int party_count, fp_recipe recipe)
+{
+    fp_collective_op *ops[MOST_CALLS] = {NULL};
+    int count = fp_choose_int(t, "in_flight", 2, MOST_CALLS), rounds = 1;
+    bool of_one_kind = fp_one_in(t, 3);
+    for (int i = 0; i < count; i++) {
+        ops[i] = prepare_one_of_several(t, &parties[i % party_count], recipe, i + 1);
+        if (of_one_kind)
+            recipe.kinds = FP_ONLY(ops[0]->call.kind);
+    }
+    fp_completion way = fp_choose_completion(t);
+    if (recipe.forms & FP_ONLY(FP_PERSISTENT))
+        rounds = fp_choose_int(t, "rounds", 1, MOST_STARTS);
+
+    for (int i = 0; i < count; i++)
+        if (ops[i]->call.form == FP_PERSISTENT)
+            fp_call_collective(t, ops[i]);
+    for (int round = 0; round < rounds; round++)
+        run_together(t, ops, count, way, round);
+    for (int i = 0; i < count; i++)
+        if (ops[i]->call.form == FP_PERSISTENT)
+            FP_CALL(MPI_Request_free(&ops[i]->request));
+}
+
+void fp_check_sequence(fp_case *t, const fp_party *party, fp_recipe recipe)
+{
+    enum { LONGEST = 8 };
+    fp_collective_op *ops[LONGEST] = {NULL};
+    int count = fp_choose_int(t, "calls", 2, LONGEST);
+    bool of_one_kind = fp_one_in(t, 2);
+    for (int i = 0; i < count; i++) {
+        ops[i] = prepare_one_of_several(t, party, recipe, i + 1);
+        fp_load_collective(t, ops[i], 0);
+        if (of_one_kind)
+            recipe.kinds = FP_ONLY(ops[0]->call.kind);
+    }
+    choose_late_member(t, party, LATE_ONCE_IN / 10);
+    for (int i = 0; i < count; i++) {
+        fp_call_collective(t, ops[i]);
+        if (ops[i]->call.form == FP_NONBLOCKING)
+            FP_CALL(MPI_Wait(&ops[i]->request, MPI_STATUS_IGNORE));
+        /* The buffers are the caller's again, whether or not the other ranks are done. */
+        fp_observe_collective(t, ops[i]);
+        fp_scribble(&ops[i]->buffers[FP_SEND]);
+        fp_scribble(&ops[i]->buffers[FP_RECV]);
+    }
+}
