@@ -161,5 +161,10 @@ void fp_let_others_run(void)
 {
     int arrived;
     FP_POLL(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, MPI_STATUS_IGNORE));
+    fp_yield();
+}
+
+void fp_yield(void)
+{
     sched_yield();
 }

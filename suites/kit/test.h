@@ -80,5 +80,7 @@ int fp_world_size(const fp_case *t);
 void fp_linger(void);
 /* Belongs in each turn of a polling loop: lets the library and the other ranks proceed. */
 void fp_let_others_run(void);
+/* The same for a loop whose own call has to make the progress, as MPI_Test must. */
+void fp_yield(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a script is made of. traffic.c fills in epochs; epochs.c turns them into steps, which
+/* What a script is made of. traffic.c fills in epochs; composer.h turns them into steps, which
  * step_runner.c carries out and step_text.c describes. */
 #ifndef FP_SCRIPT_PARTS_H
 #define FP_SCRIPT_PARTS_H
@@ -21,11 +21,17 @@ typedef struct fp_region {
     fp_buffer buffer;
     size_t offset; /* in the owner's window */
     int accumulates;
-    int variant; /* of its latest fill */
+    bool has_news; /* updated since it was last observed */
+    int variant;   /* of its latest fill */
 } fp_region;
 
 /* How the compare value of a swap relates to what the region was filled with. */
-typedef enum { FP_EQUAL, FP_FIRST_BYTE_DIFFERS, FP_LAST_BYTE_DIFFERS, FP_COMPARISONS } fp_comparison;
+typedef enum {
+    FP_EQUAL,
+    FP_FIRST_BYTE_DIFFERS,
+    FP_LAST_BYTE_DIFFERS,
+    FP_COMPARISONS
+} fp_comparison;
 
 typedef struct fp_operation {
     struct fp_operation *next;
@@ -35,6 +41,7 @@ typedef struct fp_operation {
     fp_comparison comparison;
     fp_region *region;
     bool has_null_target; /* its epoch still reaches the region's owner */
+    bool is_reused;       /* a step has taken its buffers back */
 
     fp_buffer source, compare, result; /* those that the call needs, on the origin */
     MPI_Request request;

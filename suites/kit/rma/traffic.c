@@ -3,10 +3,11 @@
 #include "../choices.h"
 #include "script_parts.h"
 
-const char *const fp_call_names[FP_CALLS] = {
-    "MPI_Rput",         "MPI_Rget",           "MPI_Raccumulate", "MPI_Rget_accumulate",
-    "MPI_Put",          "MPI_Get",            "MPI_Accumulate",  "MPI_Get_accumulate",
-    "MPI_Fetch_and_op", "MPI_Compare_and_swap"};
+const char *const fp_call_names[FP_CALLS] = {"MPI_Rput",         "MPI_Rget",
+                                             "MPI_Raccumulate",  "MPI_Rget_accumulate",
+                                             "MPI_Put",          "MPI_Get",
+                                             "MPI_Accumulate",   "MPI_Get_accumulate",
+                                             "MPI_Fetch_and_op", "MPI_Compare_and_swap"};
 
 const char *const fp_sync_names[FP_SYNCS] = {"fence",       "pscw",     "lock_exclusive",
                                              "lock_shared", "lock_all", "flush"};
