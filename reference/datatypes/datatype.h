@@ -55,6 +55,18 @@ typedef struct {
     ref_type *type;
 } ref_buffer;
 
+enum { REF_PREDEFINED_TYPES = 0x34 };
+
+/* Below REF_PREDEFINED_TYPES for the handle of a predefined type. */
+static inline uintptr_t ref_type_number(MPI_Datatype handle)
+{
+    return (uintptr_t)handle - (uintptr_t)MPI_CHAR;
+}
+
+/* Builds the predefined types. */
+void ref_types_start(void);
+
+/* NULL for any other handle. */
 ref_type *ref_type_predefined(MPI_Datatype handle);
 int ref_type_get(MPI_Datatype handle, ref_type **type);
 

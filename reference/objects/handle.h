@@ -25,12 +25,17 @@ void ref_handle_close(const void *handle);
 /* The object of an open handle of this rank; NULL for anything else, predefined handles too. */
 void *ref_handle_find(ref_kind kind, const void *handle);
 
+/* The same for any kind and rank, to explain a deadlock with. */
+void *ref_handle_object(const void *handle);
+
 /* Raises the kind's error class, saying whether the handle is null, freed or garbage. */
 #define ref_bad_handle(kind, handle) ref_nonzero(ref_handle_reject(kind, handle))
 int ref_handle_reject(ref_kind kind, const void *handle);
 
 /* Calls `visit` for each open handle of every rank, with the call that made it. */
 void ref_handles_visit(void (*visit)(ref_kind kind, void *object, ref_site made));
+
+void ref_handles_report_leaks(void);
 
 const char *ref_kind_name(ref_kind kind);
 

@@ -27,7 +27,11 @@ int ref_attributes_copy(const ref_object *from, ref_object *to);
 /* Runs the delete callbacks, newest first. The handle must still be open. */
 int ref_attributes_delete(ref_object *object);
 
+/* Removes what attributes are left, with no callbacks. */
+void ref_attributes_discard(ref_object *object);
+
 void ref_errhandler_inherit(const ref_object *from, ref_object *to);
+void ref_errhandler_drop(ref_object *object);
 
 /* Frees the name and predefined attributes, and drops the error handler. Leaves the handle. */
 void ref_object_destroy(ref_object *object);

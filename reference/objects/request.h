@@ -31,6 +31,7 @@ struct ref_request {
     ref_site site;      /* the call that made it */
     ref_object *object; /* whose error handler applies */
     bool active, complete;
+    bool tested; /* only the first test may fail needlessly */
     MPI_Status status;
 };
 
@@ -40,6 +41,19 @@ void ref_request_init(ref_request *request, const ref_request_kind *kind);
 /* Gives the request to the program. */
 MPI_Request ref_request_publish(ref_request *request);
 
+static inline bool ref_request_advance(ref_request *request)
+{
+    if (!request->complete && request->kind->advance(request))
+        request->complete = true;
+    return request->complete;
+}
+
+/* Gives a complete request's status, and raises its error if it had one. */
+int ref_request_outcome(ref_request *request, MPI_Status *status);
+
+/* Makes a complete request of the program's inactive if it is persistent, and else frees it. */
+void ref_request_retire(ref_request *request, MPI_Request *handle);
+
 /* Blocks until the request is complete. */
 void ref_request_await(ref_request *request);
 
@@ -47,6 +61,9 @@ void ref_request_await(ref_request *request);
 int ref_request_finish(ref_request *request, MPI_Status *status);
 
 int ref_request_get(MPI_Request handle, ref_request **request);
+
+/* For MPI_Finalize: an error if the running rank has started an operation and not completed it. */
+int ref_requests_check_none_active(void);
 
 extern const MPI_Status ref_empty_status;
 

@@ -54,6 +54,7 @@ static inline void ref_enter(const char *name, const void *pc, bool any_time)
     self->call.site.name = name;
     self->call.site.pc = pc;
     self->call.object = NULL;
+    self->clock_readings = 0;
 }
 
 /* An array argument of int in the plain form, and of a 64-bit type in the large-count form. */

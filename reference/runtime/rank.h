@@ -6,7 +6,7 @@
 #include <mpi.h>
 #include <stdbool.h>
 
-enum { REF_MAX_RANKS = 8192 };
+enum { REF_MAX_RANKS = 8192, REF_TAG_UB = (1 << 28) - 1 };
 
 /* A place in the program: an MPI call, or anything else that has a name, such as "a store". */
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct ref_rank {
     ref_call call;
     bool blocked, exited;
     int unswitchable; /* above 0 while program code runs in the middle of a library operation */
+    unsigned clock_readings; /* since its latest MPI call */
     ref_explainer *explain;
     const void *awaited;
     struct ref_comm *world, *self;

@@ -11,6 +11,8 @@
 
 #include "runtime/rank.h"
 
+#include <stdarg.h>
+
 #define REF_PRINTF(position) __attribute__((cold, format(printf, position, (position) + 1)))
 
 enum { REF_EXIT_FINDING = 1, REF_EXIT_USAGE = 2 };
@@ -40,6 +42,11 @@ _Noreturn void ref_fatal(const char *rule, const char *section, const char *form
 void ref_warn(const char *rule, const char *section, const char *format, ...) REF_PRINTF(3);
 void ref_warn_at(ref_site site, const char *rule, const char *section, const char *format, ...)
     REF_PRINTF(4);
+
+/* For error handlers: what ref_fatal does, after `site` unless that is NULL; and the other way out. */
+_Noreturn void ref_report_finding(const ref_site *site, const char *rule, const char *section,
+                                  const char *format, va_list arguments);
+void ref_notes_discard(void);
 
 /* Ends the run with status 2: it can't be carried out. */
 _Noreturn void ref_refuse(const char *format, ...) REF_PRINTF(1);

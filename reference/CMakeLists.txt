@@ -1,0 +1,30 @@
+# The reference MPI. Its installation (include/, lib/, bin/) may be moved as a whole.
+cmake_minimum_required(VERSION 3.16)
+project(fencepost_reference C)
+
+option(FENCEPOST_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  add_compile_options(-O2)
+endif()
+
+set(sources "")
+foreach(folder runtime objects datatypes communicators p2p collectives topologies rma checking)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS "${folder}/*.c")
+  list(APPEND sources ${found})
+endforeach()
+
+add_library(fencepost-mpi SHARED ${sources})
+target_include_directories(fencepost-mpi PRIVATE . include)
+target_compile_definitions(fencepost-mpi PRIVATE _GNU_SOURCE)
+target_compile_options(fencepost-mpi PRIVATE -Wall -Wextra -fno-plt -fno-semantic-interposition
+  $<$<BOOL:${FENCEPOST_WERROR}>:-Werror>)
+target_link_libraries(fencepost-mpi PRIVATE m ${CMAKE_DL_LIBS})
+
+install(TARGETS fencepost-mpi LIBRARY DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)
+configure_file(bin/mpicc.in mpicc @ONLY)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/mpicc bin/mpiexec DESTINATION bin)

@@ -1,0 +1,11 @@
+/* 9.4 and 9.5: error codes and classes. The library's own codes are their classes. */
+#ifndef REF_ERRORS_H
+#define REF_ERRORS_H
+
+/* Such as "MPI_ERR_ARG". */
+const char *ref_error_name(int code);
+
+/* The running rank's MPI_LASTUSEDCODE. */
+const int *ref_last_used_code(void);
+
+#endif

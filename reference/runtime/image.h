@@ -1,0 +1,24 @@
+/* Each rank has its own copy of the program's executable, and so its own globals at addresses of
+ * their own. Rank 0 has the original. Shared libraries are not copied. */
+#ifndef REF_IMAGE_H
+#define REF_IMAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef int ref_main(int argc, char **argv, char **environment);
+
+/* Call it before the program's constructors have run. */
+void ref_images_load(int ranks);
+
+/* Runs the rank's constructors, and then its copy of `main`. */
+int ref_image_run(int rank, ref_main *main, int argc, char **argv);
+void ref_image_run_destructors(int rank);
+
+/* Gives the thread-local variables of the program from one rank to the next. */
+void ref_image_switch(int from, int to);
+
+/* Whether an address is in any rank's copy of the program's code, and where that is in the file. */
+bool ref_image_locate(const void *pc, uintptr_t *file_address);
+
+#endif

@@ -1,0 +1,111 @@
+#include "runtime/coroutine.h"
+#include "runtime/image.h"
+#include "runtime/memory.h"
+#include "runtime/process.h"
+#include "runtime/report.h"
+#include "runtime/scheduler.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/time.h>
+#include <ucontext.h>
+
+enum { HANDLER_STACK_BYTES = 1 << 18, TICK_MICROSECONDS = 4000, PATIENCE_TICKS = 64 };
+
+typedef struct {
+    const char *pc;
+    const void *const *stack;
+} position;
+
+static position interrupted_at(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+    return (position){(const char *)context->uc_mcontext.gregs[REG_RIP],
+                      (const void *const *)context->uc_mcontext.gregs[REG_RSP]};
+#elif defined(__aarch64__)
+    return (position){(const char *)context->uc_mcontext.pc,
+                      (const void *const *)context->uc_mcontext.sp};
+#else
+#error "The reference runs on x86-64 and AArch64."
+#endif
+}
+
+/* The unwinder doesn't know the ranks' copies of the program, so this takes the newest word on the
+ * stack that points into its code. That is usually, but not always, the call that is running. */
+__attribute__((no_sanitize_address)) static const void *probable_caller(position at, int rank)
+{
+    uintptr_t top = (uintptr_t)ref_stack_top(rank), unused;
+    if (top - (uintptr_t)at.stack > ref_stack_bytes())
+        return NULL;
+    for (const void *const *word = at.stack; (uintptr_t)word < top; word++)
+        if (ref_image_locate(*word, &unused))
+            return *word;
+    return NULL;
+}
+
+static void report_crash(int number, siginfo_t *details, void *context)
+{
+    if (!ref_self) {
+        raise(number);
+        return;
+    }
+    int rank = ref_self->index;
+    position at = interrupted_at(context);
+    bool has_address = (number == SIGSEGV || number == SIGBUS) && details->si_code > 0;
+    bool overflowed = has_address && ref_stack_overflowed(rank, details->si_addr);
+    uintptr_t unused;
+    if (ref_image_locate(at.pc, &unused))
+        ref_note_site((ref_site){"the program", at.pc + 1, rank});
+    else if (!overflowed)
+        ref_note_site((ref_site){"a library, probably called", probable_caller(at, rank), rank});
+    if (ref_self->call.site.name)
+        ref_note(ref_self->call.site, "its latest MPI call");
+    if (overflowed)
+        ref_fatal("stack overflow", NULL,
+                  "rank %d needs more than its %zu MiB of stack; 'ulimit -s' raises that", rank,
+                  ref_stack_bytes() >> 20);
+    if (has_address)
+        ref_fatal("crash", NULL, "rank %d got signal %d (%s) at address %p", rank, number,
+                  strsignal(number), details->si_addr);
+    ref_fatal("crash", NULL, "rank %d got signal %d (%s)", rank, number, strsignal(number));
+}
+
+/* A rank may spin on window memory without calling anything. The first interruption waits long, so
+ * that programs which only compute keep their exact schedule. */
+static void interrupt_spinning(int number, siginfo_t *details, void *context)
+{
+    (void)number, (void)details;
+    static unsigned turn, ticks, patience = PATIENCE_TICKS;
+    if (!ref_self)
+        return;
+    ticks = turn == ref_turns ? ticks + 1 : 0;
+    turn = ref_turns;
+    uintptr_t unused;
+    if (ticks >= patience && ref_image_locate(interrupted_at(context).pc, &unused)) {
+        patience = 1;
+        ref_yield();
+    }
+}
+
+void ref_signals_start(void)
+{
+    static char handler_stack[HANDLER_STACK_BYTES];
+    stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
+    sigaltstack(NULL, &stack);
+    if (stack.ss_flags & SS_DISABLE) /* else a sanitizer has set up its own */
+        sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
+
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    struct sigaction action = {.sa_sigaction = report_crash,
+                               .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+        sigaction(crashes[i], &action, NULL);
+
+    if (ref_options.ranks == 1)
+        return;
+    action = (struct sigaction){.sa_sigaction = interrupt_spinning,
+                                .sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART};
+    sigaction(SIGVTALRM, &action, NULL);
+    struct timeval tick = {.tv_usec = TICK_MICROSECONDS};
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
+}
