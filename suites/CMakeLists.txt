@@ -1,4 +1,5 @@
-# Builds fencepost-suite for one MPI library, whose wrapper is CMAKE_C_COMPILER.
+# Builds fencepost-suite, and on request fencepost-bench, for one MPI library, whose wrapper is
+# CMAKE_C_COMPILER.
 cmake_minimum_required(VERSION 3.16)
 project(fencepost_suites C)
 
@@ -17,6 +18,9 @@ foreach(folder IN LISTS folders)
   file(GLOB found CONFIGURE_DEPENDS "${folder}/*.c" "${folder}/*.h")
   list(APPEND sources ${found})
 endforeach()
+set(benchmarks ${sources})
+list(FILTER benchmarks INCLUDE REGEX "/bench_[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/bench_[^/]*$")
 
 # Expectations hold only for the sources that recorded them.
 set(hashes "")
@@ -34,3 +38,10 @@ add_executable(fencepost-suite ${sources})
 target_include_directories(fencepost-suite PRIVATE kit)
 target_compile_definitions(fencepost-suite PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(fencepost-suite PRIVATE m)
+
+file(GLOB timing CONFIGURE_DEPENDS kit/timing/*.c)
+add_executable(fencepost-bench EXCLUDE_FROM_ALL ${timing} ${benchmarks}
+  kit/choices.c kit/comms.c kit/test.c kit/rma/flavours.c
+  kit/driver/files.c kit/driver/records.c kit/driver/status.c)
+target_include_directories(fencepost-bench PRIVATE kit)
+target_compile_definitions(fencepost-bench PRIVATE _POSIX_C_SOURCE=200809L)

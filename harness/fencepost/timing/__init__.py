@@ -1,0 +1,1 @@
+"""Timing the benchmarks: points, launches in rounds, and their summaries."""

@@ -1,0 +1,23 @@
+"""Intervals for a median that assume nothing about the distribution."""
+
+import functools
+from collections.abc import Sequence
+
+from scipy.special import bdtr
+
+CONFIDENCE = 0.95
+# With fewer launches, even their whole range covers the median less often than that.
+LEAST_FOR_INTERVAL = 6
+
+
+def median_interval(values: Sequence[float]) -> tuple[float, float]:
+    ordered = sorted(values)
+    outside = _left_out(len(ordered))
+    return ordered[outside], ordered[-1 - outside]
+
+
+@functools.cache
+def _left_out(count: int) -> int:
+    """At each end. How many values lie below the median is binomial."""
+    allowed = (k for k in range(count // 2) if 2 * bdtr(k, count, 0.5) <= 1 - CONFIDENCE)
+    return max(allowed, default=0)
