@@ -12,11 +12,7 @@ const char *const fp_call_names[FP_CALLS] = {"MPI_Rput",         "MPI_Rget",
 const char *const fp_sync_names[FP_SYNCS] = {"fence",       "pscw",     "lock_exclusive",
                                              "lock_shared", "lock_all", "flush"};
 
-enum {
-    COMBINING = FP_ONLY(FP_ACCUMULATE) | FP_ONLY(FP_RACCUMULATE),
-    FETCHING = FP_ONLY(FP_GET_ACCUMULATE) | FP_ONLY(FP_RGET_ACCUMULATE) | FP_ONLY(FP_FETCH_AND_OP),
-    GETTING = FP_ONLY(FP_GET) | FP_ONLY(FP_RGET),
-};
+enum { FETCHING = FP_GET_ACCUMULATES | FP_ONLY(FP_FETCH_AND_OP) };
 
 typedef struct {
     fp_script *script;
@@ -38,7 +34,7 @@ bool fp_has_request(const fp_operation *operation)
 
 bool fp_updates_target(const fp_operation *operation)
 {
-    return !operation->has_null_target && !(FP_ONLY(operation->call) & GETTING);
+    return !operation->has_null_target && !(FP_ONLY(operation->call) & FP_GETS);
 }
 
 static int draw_member(fp_case *t, unsigned set)
@@ -104,7 +100,7 @@ static void add_operation(drafting *draft, fp_region *region, int origin, fp_cal
     operation->has_null_target = (script->options & FP_NULL_TARGETS) && fp_one_in(t, 2);
     if (call == FP_COMPARE_AND_SWAP && fp_one_in(t, 2))
         operation->comparison = (fp_comparison)fp_draw_between(t, 1, FP_COMPARISONS - 1);
-    if (FP_ONLY(call) & (COMBINING | FETCHING)) {
+    if (FP_ONLY(call) & (FP_ACCUMULATES | FETCHING)) {
         operation->op = op;
         region->accumulates++;
         fp_param(t, "op", op->name);
@@ -151,14 +147,14 @@ static void use_region(drafting *draft, fp_region *region, unsigned calls)
     const fp_script *script = draft->script;
     fp_case *t = script->t;
     fp_call call = fp_draw_call(t, calls);
-    bool accumulates = FP_ONLY(call) & (COMBINING | FETCHING);
+    bool accumulates = FP_ONLY(call) & (FP_ACCUMULATES | FETCHING);
     const fp_op *op = accumulates ? draw_op(script, call) : NULL;
-    bool only_reads = op ? op->handle == MPI_NO_OP : (FP_ONLY(call) & GETTING) != 0;
-    bool commutes = op && (FP_ONLY(call) & COMBINING) && op->handle != MPI_REPLACE;
+    bool only_reads = op ? op->handle == MPI_NO_OP : (FP_ONLY(call) & FP_GETS) != 0;
+    bool commutes = op && (FP_ONLY(call) & FP_ACCUMULATES) && op->handle != MPI_REPLACE;
     draft->last_on_region = NULL;
 
     if (op && !only_reads && (script->options & FP_ORDERED_CHAINS)) {
-        add_chain(draft, region, calls & (COMBINING | FETCHING), op);
+        add_chain(draft, region, calls & (FP_ACCUMULATES | FETCHING), op);
     } else if ((only_reads || commutes) && ((script->options & FP_CROWDED) || fp_one_in(t, 3))) {
         int first = fp_draw(t, script->players);
         for (int i = 0; i < script->players; i++)

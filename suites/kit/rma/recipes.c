@@ -1,0 +1,112 @@
+#include "recipes.h"
+
+#include "../choices.h"
+#include "script_parts.h"
+
+static void add_epochs(fp_script *script, int window, const fp_epochs_recipe *recipe)
+{
+    fp_case *t = script->t;
+    int most = recipe->most_epochs ? recipe->most_epochs : 3;
+    for (int epochs = fp_choose_int(t, "epochs", (most + 2) / 3, most); epochs > 0; epochs--) {
+        fp_sync sync = fp_draw_sync(t, recipe->syncs);
+        bool is_empty = recipe->has_empty_epochs && fp_one_in(t, 2);
+        fp_add_epoch(script, window, sync, is_empty ? 0 : recipe->calls);
+    }
+}
+
+void fp_play_epochs(fp_case *t, fp_epochs_recipe recipe)
+{
+    int windows = recipe.windows ? recipe.windows : 1;
+    fp_flavour flavours[FP_MOST_WINDOWS] = {fp_enumerate_flavour(t)};
+    for (int i = 1; i < windows && i < FP_MOST_WINDOWS; i++)
+        flavours[i] = fp_one_in(t, 2) ? fp_choose_flavour(t) : flavours[0];
+    fp_script *script = fp_begin_script(t, flavours[0]);
+    if (!script)
+        return;
+    fp_set_options(script, recipe.options);
+    /* Half of the cases keep to three calls, so that a fault in another doesn't spoil them all. */
+    if (!recipe.calls)
+        recipe.calls = fp_one_in(t, 2) ? FP_ANY_CALL : FP_PLAIN_CALLS;
+
+    for (int i = 0; i < windows; i++) {
+        if (i > 0 && !fp_add_window(script, flavours[i % FP_MOST_WINDOWS]))
+            return;
+        fp_add_everyday_regions(script, i, recipe.most_bytes ? recipe.most_bytes : FP_TINY);
+        add_epochs(script, i, &recipe);
+    }
+    fp_run_script(script);
+}
+
+static fp_layout choose_side(fp_case *t, const fp_transfer_recipe *recipe, unsigned side,
+                             fp_type *unit, int units)
+{
+    const char *role = side == FP_ORIGIN ? "origin" : side == FP_TARGET ? "target" : "result";
+    if (recipe->derived & side)
+        return fp_derived_layout(t, role, unit, units);
+    if (recipe->maybe_derived & side)
+        return fp_choose_layout(t, role, unit, units);
+    return fp_plain_layout(t, role, unit, units);
+}
+
+static fp_transfer choose_transfer(fp_case *t, const fp_transfer_recipe *recipe, fp_call call)
+{
+    const fp_basic *basic = recipe->pairing.basic;
+    fp_type *unit = basic ? fp_basic_type(t, basic) : fp_choose_record(t);
+    int units = 1;
+    if (recipe->most_bytes) {
+        units = fp_choose_elements(t, (size_t)unit->extent, recipe->most_bytes);
+    } else {
+        fp_param_int(t, "elements", 1);
+        fp_param_int(t, "bytes", unit->extent);
+    }
+    int spare = recipe->has_spare_room ? fp_choose_int(t, "spare_elements", 1, 5) : 0;
+
+    fp_transfer transfer;
+    call = fp_plain_form(call);
+    transfer.origin = choose_side(t, recipe, FP_ORIGIN, unit, units + (call == FP_GET) * spare);
+    transfer.target = choose_side(t, recipe, FP_TARGET, unit, units + (call == FP_PUT) * spare);
+    transfer.result = call == FP_GET_ACCUMULATE ? choose_side(t, recipe, FP_RESULT, unit, units)
+                                                : (fp_layout){unit, units};
+    return transfer;
+}
+
+/* Picks one of the pairs that go together. */
+static void pick_call_and_sync(fp_case *t, const fp_transfer_recipe *recipe, fp_call *call,
+                               fp_sync *sync)
+{
+    int pairs[FP_CALLS * FP_SYNCS], count = 0;
+    for (int pair = 0; pair < FP_LENGTH(pairs); pair++) {
+        unsigned syncs = fp_syncs_for((fp_call)(pair / FP_SYNCS));
+        syncs &= recipe->syncs ? recipe->syncs : FP_ANY_SYNC;
+        if ((recipe->calls & FP_ONLY(pair / FP_SYNCS)) && (syncs & FP_ONLY(pair % FP_SYNCS)))
+            pairs[count++] = pair;
+    }
+    if (count == 0)
+        fp_abort("none of a recipe's calls goes with its synchronisation");
+    int pair = pairs[recipe->enumerates ? fp_enumerate(t, count) : fp_draw(t, count)];
+    *call = (fp_call)(pair / FP_SYNCS);
+    *sync = (fp_sync)(pair % FP_SYNCS);
+}
+
+void fp_play_transfer(fp_case *t, fp_transfer_recipe recipe)
+{
+    if (MPI_VERSION < 4 && (recipe.options & FP_LARGE_COUNT_CALLS)) {
+        fp_unsupported(t, "large-count calls need MPI-4");
+        return;
+    }
+    fp_call call;
+    fp_sync sync;
+    pick_call_and_sync(t, &recipe, &call, &sync);
+    fp_flavour flavour = recipe.enumerates ? fp_enumerate_flavour(t) : fp_choose_flavour(t);
+    fp_script *script = fp_begin_script(t, flavour);
+    if (!script)
+        return;
+    fp_set_options(script, recipe.options);
+    fp_set_op(script, recipe.pairing.op);
+
+    bool is_large = recipe.most_bytes >= FP_LARGE;
+    fp_add_regions(script, 0, choose_transfer(t, &recipe, call), is_large ? 1 : 3);
+    for (int epochs = is_large || !fp_one_in(t, 3) ? 1 : 2; epochs > 0; epochs--)
+        fp_add_epoch(script, 0, sync, FP_ONLY(call));
+    fp_run_script(script);
+}

@@ -1,0 +1,36 @@
+/* The two kinds of script that most RMA tests are: one about synchronisation, with everyday data,
+ * and one about data, with little synchronisation. Keeping them apart lets a library with a fault
+ * in one still be tested for the other. */
+#ifndef FP_RECIPES_H
+#define FP_RECIPES_H
+
+#include "script.h"
+
+typedef struct {
+    unsigned syncs;
+    unsigned calls;    /* any, if not given */
+    int most_epochs;   /* on each window; 3 if not given */
+    int windows;       /* 1 if not given */
+    size_t most_bytes; /* of a region; FP_TINY if not given */
+    bool has_empty_epochs;
+    unsigned options;
+} fp_epochs_recipe;
+
+void fp_play_epochs(fp_case *t, fp_epochs_recipe recipe);
+
+enum { FP_ORIGIN = 1 << 0, FP_TARGET = 1 << 1, FP_RESULT = 1 << 2, FP_ALL_SIDES = (1 << 3) - 1 };
+
+typedef struct {
+    unsigned calls;     /* one of these is drawn */
+    unsigned syncs;     /* and one of these; any, if not given */
+    fp_pairing pairing; /* puts and gets need no operation, and with no basic type move records */
+    size_t most_bytes;  /* a single element if not given */
+    unsigned derived, maybe_derived; /* sides with a derived type always, or mostly */
+    bool has_spare_room;             /* the receiving side is longer than the data */
+    bool enumerates;                 /* covers call × synchronisation × flavour in full */
+    unsigned options;
+} fp_transfer_recipe;
+
+void fp_play_transfer(fp_case *t, fp_transfer_recipe recipe);
+
+#endif

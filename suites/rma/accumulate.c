@@ -1,0 +1,116 @@
+/* Accumulates combine each element once, by the operation asked for, and leave the gaps alone. */
+#include "fencepost.h"
+
+/* Draws an operation and a type, unless the recipe has them, and a call that takes them. */
+static void play(fp_case *t, fp_transfer_recipe recipe)
+{
+    if (!recipe.pairing.op)
+        recipe.pairing = fp_choose_pairing(t, FP_FOR_FETCH);
+    bool must_fetch = recipe.pairing.op->handle == MPI_NO_OP || recipe.derived == FP_RESULT;
+    if (!recipe.calls)
+        recipe.calls = FP_GET_ACCUMULATES | (must_fetch ? 0 : FP_ACCUMULATES);
+    if (!recipe.most_bytes)
+        recipe.most_bytes = FP_TINY;
+    fp_play_transfer(t, recipe);
+}
+
+FP_TEST(accumulate, every_op_and_type, "12.3.4", .cases = 640)
+{
+    play(t, (fp_transfer_recipe){.calls = FP_ACCUMULATES,
+                                 .pairing = fp_enumerate_pairing(t, FP_FOR_ACCUMULATE)});
+}
+
+FP_TEST(accumulate, fetching_every_op_and_type, "12.3.4", .cases = 640)
+{
+    play(t, (fp_transfer_recipe){.calls = FP_GET_ACCUMULATES,
+                                 .pairing = fp_enumerate_pairing(t, FP_FOR_FETCH)});
+}
+
+FP_TEST(accumulate, derived_every_op_and_type, "12.3.4", .cases = 640)
+{
+    play(t, (fp_transfer_recipe){.pairing = fp_enumerate_pairing(t, FP_FOR_FETCH),
+                                 .derived = FP_ALL_SIDES});
+}
+
+FP_TEST(accumulate, derived_origin, "12.3.4", .cases = 250)
+{
+    play(t, (fp_transfer_recipe){.derived = FP_ORIGIN});
+}
+
+FP_TEST(accumulate, derived_target, "12.3.4", .cases = 250)
+{
+    play(t, (fp_transfer_recipe){.derived = FP_TARGET});
+}
+
+FP_TEST(accumulate, derived_result, "12.3.4", .cases = 200)
+{
+    play(t, (fp_transfer_recipe){.derived = FP_RESULT});
+}
+
+/* Libraries cut these into pieces, and must not cut an element in two. */
+FP_TEST(accumulate, longer_transfers, "12.3.4", .cases = 400)
+{
+    unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
+    play(t, (fp_transfer_recipe){.most_bytes = FP_MEDIUM, .maybe_derived = sides});
+}
+
+FP_TEST(accumulate, megabytes, "12.3.4", .cases = 40)
+{
+    unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
+    play(t, (fp_transfer_recipe){.most_bytes = FP_LARGE, .maybe_derived = sides});
+}
+
+/* Their size isn't their extent. */
+FP_TEST(accumulate, pair_types, "6.9.4", .cases = 144)
+{
+    const MPI_Op ops[] = {MPI_MAXLOC, MPI_MINLOC, MPI_REPLACE, MPI_NO_OP};
+    fp_pairing pairing = {.op = fp_find_op(ops[fp_enumerate(t, FP_LENGTH(ops))])};
+    pairing.basic = fp_enumerate_basic(t, FP_PAIR);
+    play(t, (fp_transfer_recipe){
+                .pairing = pairing, .most_bytes = FP_MEDIUM, .maybe_derived = FP_ALL_SIDES});
+}
+
+FP_TEST(accumulate, type_freed_while_pending, "5.1.9", .cases = 120)
+{
+    play(t, (fp_transfer_recipe){.pairing = fp_choose_everyday_pairing(t),
+                                 .most_bytes = FP_MEDIUM,
+                                 .derived = FP_ALL_SIDES,
+                                 .options = FP_EARLY_TYPE_FREE});
+}
+
+FP_TEST(accumulate, from_bottom, "12.3.4", .cases = 80)
+{
+    play(t, (fp_transfer_recipe){.pairing = fp_choose_everyday_pairing(t),
+                                 .maybe_derived = FP_ALL_SIDES,
+                                 .options = FP_ABSOLUTE_ORIGINS});
+}
+
+FP_TEST(accumulate, no_op_ignores_origin, "12.3.4", .cases = 80)
+{
+    fp_pairing pairing = {fp_find_op(MPI_NO_OP), fp_choose_basic(t, FP_C_INTEGER | FP_FLOATING)};
+    play(t, (fp_transfer_recipe){.pairing = pairing,
+                                 .maybe_derived = FP_TARGET | FP_RESULT,
+                                 .options = FP_NULL_UNUSED_ORIGINS});
+}
+
+FP_TEST(accumulate, from_all_ranks_at_once, "12.7.1", .cases = 200, .min_ranks = 2)
+{
+    unsigned sides = fp_one_in(t, 3) ? FP_ALL_SIDES : 0;
+    play(t, (fp_transfer_recipe){.calls = FP_ACCUMULATES,
+                                 .pairing = fp_choose_pairing(t, FP_FOR_REDUCE),
+                                 .most_bytes = FP_MEDIUM,
+                                 .maybe_derived = sides,
+                                 .options = FP_CROWDED});
+}
+
+/* One origin's accumulates to one place take effect in the order of its calls. */
+FP_TEST(accumulate, ordering, "12.7.2", .cases = 200)
+{
+    size_t most_bytes = fp_one_in(t, 4) ? FP_MEDIUM : FP_TINY;
+    fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),
+                                         .calls = FP_ACCUMULATES | FP_GET_ACCUMULATES |
+                                                  FP_ONLY(FP_FETCH_AND_OP),
+                                         .most_epochs = 2,
+                                         .most_bytes = most_bytes,
+                                         .options = FP_ORDERED_CHAINS});
+}

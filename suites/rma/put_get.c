@@ -1,0 +1,67 @@
+/* Puts and gets move exactly the elements that their datatypes name. */
+#include "fencepost.h"
+
+static void play(fp_case *t, fp_transfer_recipe recipe)
+{
+    if (!recipe.calls)
+        recipe.calls = FP_PUTS | FP_GETS;
+    recipe.pairing.basic = fp_choose_basic(t, FP_ANY_GROUP);
+    fp_play_transfer(t, recipe);
+}
+
+FP_TEST(put_get, every_type, "12.3.1", .cases = 240)
+{
+    unsigned calls = fp_enumerate(t, 2) ? FP_GETS : FP_PUTS;
+    fp_play_transfer(t, (fp_transfer_recipe){.calls = calls,
+                                             .pairing.basic = fp_enumerate_basic(t, FP_ANY_GROUP),
+                                             .most_bytes = FP_MEDIUM});
+}
+
+FP_TEST(put_get, derived_origin, "12.3.1", .cases = 300)
+{
+    play(t, (fp_transfer_recipe){.most_bytes = FP_TINY, .derived = FP_ORIGIN});
+}
+
+FP_TEST(put_get, derived_target, "12.3.1", .cases = 300)
+{
+    play(t, (fp_transfer_recipe){.most_bytes = FP_TINY, .derived = FP_TARGET});
+}
+
+FP_TEST(put_get, derived_both, "12.3.2", .cases = 400)
+{
+    play(t, (fp_transfer_recipe){.most_bytes = FP_MEDIUM, .derived = FP_ALL_SIDES});
+}
+
+FP_TEST(put_get, records, "12.3.1", .cases = 200)
+{
+    fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_PUTS | FP_GETS,
+                                             .most_bytes = FP_TINY,
+                                             .maybe_derived = FP_ALL_SIDES});
+}
+
+/* As with a receive, the data only has to fit. */
+FP_TEST(put_get, spare_room, "12.3.1", .cases = 120)
+{
+    unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
+    play(t, (fp_transfer_recipe){
+                .most_bytes = FP_TINY, .maybe_derived = sides, .has_spare_room = true});
+}
+
+FP_TEST(put_get, from_bottom, "12.3.1", .cases = 80)
+{
+    play(t, (fp_transfer_recipe){.most_bytes = FP_TINY,
+                                 .maybe_derived = FP_ALL_SIDES,
+                                 .options = FP_ABSOLUTE_ORIGINS});
+}
+
+FP_TEST(put_get, type_freed_while_pending, "5.1.9", .cases = 120)
+{
+    play(t, (fp_transfer_recipe){
+                .most_bytes = FP_MEDIUM, .derived = FP_ALL_SIDES, .options = FP_EARLY_TYPE_FREE});
+}
+
+FP_TEST(put_get, megabytes, "12.3.1", .cases = 48)
+{
+    unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
+    play(t, (fp_transfer_recipe){.most_bytes = FP_LARGE, .maybe_derived = sides});
+}
