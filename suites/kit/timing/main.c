@@ -106,6 +106,7 @@ int main(int argc, char **argv)
     }
     fp_status_open(options.shared.out, rank);
     FP_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    FP_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
 
     fp_placement placement = place_rank(&options);
     long done = 0;
