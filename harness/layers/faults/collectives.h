@@ -1,0 +1,71 @@
+/* The collective calls, neighbourhood ones included, in all three forms. */
+#ifndef FENCEPOST_FAULTS_COLLECTIVES_H
+#define FENCEPOST_FAULTS_COLLECTIVES_H
+
+#include "data.h"
+#include "fault.h"
+
+typedef enum {
+    BARRIER,
+    BCAST,
+    GATHER,
+    GATHERV,
+    SCATTER,
+    SCATTERV,
+    ALLGATHER,
+    ALLGATHERV,
+    ALLTOALL,
+    ALLTOALLV,
+    ALLTOALLW,
+    REDUCE,
+    ALLREDUCE,
+    REDUCE_SCATTER,
+    REDUCE_SCATTER_BLOCK,
+    SCAN,
+    EXSCAN,
+    NEIGHBOR_ALLGATHER,
+    NEIGHBOR_ALLGATHERV,
+    NEIGHBOR_ALLTOALL,
+    NEIGHBOR_ALLTOALLV,
+    NEIGHBOR_ALLTOALLW,
+} collective_kind;
+
+typedef enum { BLOCKING, NONBLOCKING, PERSISTENT } collective_form;
+
+/* A fault whose change needs every rank must have a trigger that is the same on every rank. */
+typedef struct collective {
+    collective_kind kind;
+    collective_form form;
+    data send, receive; /* a broadcast has only `receive`, on the root too */
+    MPI_Op op;
+    int root;
+    MPI_Comm comm;
+    MPI_Info info;
+    MPI_Request *request;
+
+    int rank, ranks;           /* in the local group */
+    int sources, destinations; /* how many blocks the buffers of an all-to-all would have */
+    int topology;              /* as MPI_Topo_test gives it */
+    bool inter, in_place, is_root;
+
+    int (*library)(const struct collective *);
+    bool done;
+    int status;
+} collective;
+
+void perform_collective(collective *c);
+
+/* Block `index` of a buffer that has one for each rank or neighbour. */
+data block_of(data d, int index);
+
+/* What this rank contributes to a reduction, wherever it is. */
+data contribution(const collective *c);
+
+bool is_user_op(MPI_Op op);
+bool is_noncommutative(MPI_Op op);
+
+/* Makes a persistent collective send a copy, which only its first `starts` starts bring up to
+ * date. */
+void freeze_after(collective *c, int starts);
+
+#endif

@@ -1,0 +1,208 @@
+#include "data.h"
+
+#include "../common/launch.h"
+#include "fault.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    int integers, addresses, types, combiner;
+} envelope;
+
+/* What a walk over a type's constructors finds. */
+typedef struct {
+    int wanted_combiner;
+    bool has_combiner, mixed;
+    int depth;
+    MPI_Datatype basic;
+} anatomy;
+
+static bool has_type(data d)
+{
+    return d.used && !d.types && d.type != MPI_DATATYPE_NULL;
+}
+
+layout layout_of(data d)
+{
+    layout l = {0};
+    if (has_type(d)) {
+        MPI_Count size;
+        PMPI_Type_size_x(d.type, &size);
+        l.size = size;
+        PMPI_Type_get_extent(d.type, &l.lb, &l.extent);
+        PMPI_Type_get_true_extent(d.type, &l.true_lb, &l.true_extent);
+    }
+    return l;
+}
+
+MPI_Aint bytes_of(data d)
+{
+    return d.count * layout_of(d).size;
+}
+
+static MPI_Aint span_of(data d)
+{
+    layout l = layout_of(d);
+    return bytes_of(d) == 0 ? 0 : l.true_extent + (d.count - 1) * labs(l.extent);
+}
+
+static MPI_Aint lowest_offset(data d)
+{
+    layout l = layout_of(d);
+    return bytes_of(d) == 0 ? 0 : l.true_lb + (l.extent < 0 ? (d.count - 1) * l.extent : 0);
+}
+
+bool has_gaps(data d)
+{
+    return span_of(d) > bytes_of(d);
+}
+
+/* A type made by a large-count constructor answers only the large-count queries. */
+static envelope envelope_of(MPI_Datatype type)
+{
+    envelope e;
+#if MPI_VERSION >= 4
+    MPI_Count integers, addresses, large_counts, types;
+    PMPI_Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &e.combiner);
+    if (large_counts > 0)
+        return (envelope){.combiner = MPI_UNDEFINED};
+#endif
+    PMPI_Type_get_envelope(type, &e.integers, &e.addresses, &e.types, &e.combiner);
+    return e;
+}
+
+int combiner_of(data d)
+{
+    return has_type(d) ? envelope_of(d.type).combiner : MPI_COMBINER_NAMED;
+}
+
+bool is_derived(data d)
+{
+    return combiner_of(d) != MPI_COMBINER_NAMED;
+}
+
+bool is_plain(data d, MPI_Datatype basic)
+{
+    return has_type(d) && d.type == basic && d.count > 0;
+}
+
+static void free_parts(MPI_Datatype *parts, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (envelope_of(parts[i]).combiner != MPI_COMBINER_NAMED)
+            PMPI_Type_free(&parts[i]);
+    free(parts);
+}
+
+static void dissect(MPI_Datatype type, int depth, anatomy *found)
+{
+    envelope e = envelope_of(type);
+    found->has_combiner |= e.combiner == found->wanted_combiner;
+    if (depth > found->depth)
+        found->depth = depth;
+    if (e.types == 0) {
+        found->mixed |= e.combiner != MPI_COMBINER_NAMED ||
+                        (found->basic != MPI_DATATYPE_NULL && found->basic != type);
+        found->basic = type;
+        return;
+    }
+    int *integers = launch_allocate(e.integers * sizeof *integers);
+    MPI_Aint *addresses = launch_allocate(e.addresses * sizeof *addresses);
+    MPI_Datatype *parts = launch_allocate(e.types * sizeof *parts);
+    PMPI_Type_get_contents(type, e.integers, e.addresses, e.types, integers, addresses, parts);
+    for (int i = 0; i < e.types; i++)
+        dissect(parts[i], depth + 1, found);
+    free_parts(parts, e.types);
+    free(addresses);
+    free(integers);
+}
+
+static anatomy anatomy_of(data d, int wanted_combiner)
+{
+    anatomy found = {.wanted_combiner = wanted_combiner, .basic = MPI_DATATYPE_NULL};
+    if (has_type(d))
+        dissect(d.type, 0, &found);
+    return found;
+}
+
+bool built_with(data d, int combiner)
+{
+    return anatomy_of(d, combiner).has_combiner;
+}
+
+int depth_of(data d)
+{
+    return anatomy_of(d, MPI_COMBINER_NAMED).depth;
+}
+
+MPI_Datatype basic_of(data d)
+{
+    anatomy found = anatomy_of(d, MPI_COMBINER_NAMED);
+    return found.mixed ? MPI_DATATYPE_NULL : found.basic;
+}
+
+recipe recipe_of(data d)
+{
+    envelope e = envelope_of(d.type);
+    recipe r = {scratch(e.integers * sizeof(int)), scratch(e.addresses * sizeof(MPI_Aint))};
+    MPI_Datatype *parts = launch_allocate(e.types * sizeof *parts);
+    PMPI_Type_get_contents(d.type, e.integers, e.addresses, e.types, r.integers, r.addresses,
+                           parts);
+    free_parts(parts, e.types);
+    return r;
+}
+
+/* In integers, since the base may be MPI_BOTTOM. */
+static void *moved(void *base, MPI_Aint bytes)
+{
+    return (void *)((MPI_Aint)base + bytes);
+}
+
+data part_of(data d, MPI_Aint first, int count)
+{
+    return (data)DATA(moved(d.base, first * layout_of(d).extent), count, d.type);
+}
+
+data flattened(data d)
+{
+    data flat = DATA(moved(d.base, lowest_offset(d)), 1, basic_of(d));
+    MPI_Aint element_bytes = bytes_of(flat);
+    flat.count = element_bytes > 0 ? (int)(bytes_of(d) / element_bytes) : 0;
+    return flat;
+}
+
+/* A message to oneself, because some libraries' MPI_Pack refuses MPI_BOTTOM. */
+void copy_data(data from, data into)
+{
+    static MPI_Comm alone = MPI_COMM_NULL;
+    if (alone == MPI_COMM_NULL)
+        PMPI_Comm_split(MPI_COMM_SELF, 0, 0, &alone);
+    PMPI_Sendrecv(from.base, from.count, from.type, 0, 0, into.base, into.count, into.type, 0, 0,
+                  alone, MPI_STATUS_IGNORE);
+}
+
+unsigned char *packed(data d)
+{
+    data bytes = DATA(scratch(bytes_of(d)), (int)bytes_of(d), MPI_PACKED);
+    copy_data(d, bytes);
+    return bytes.base;
+}
+
+void unpack(const unsigned char *bytes, data into)
+{
+    copy_data((data)DATA(bytes, (int)bytes_of(into), MPI_PACKED), into);
+}
+
+data blank_like(data d)
+{
+    enum { SLACK = 32 }; /* for the padding that ends a pair type */
+    d.base = moved(scratch(span_of(d) + SLACK), -lowest_offset(d));
+    return d;
+}
+
+data snapshot_of(data d)
+{
+    data copy = blank_like(d);
+    copy_data(d, copy);
+    return copy;
+}

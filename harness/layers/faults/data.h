@@ -1,0 +1,63 @@
+/* A call's buffer with its count and datatype: what triggers ask about it, and ways to spoil it. */
+#ifndef FENCEPOST_FAULTS_DATA_H
+#define FENCEPOST_FAULTS_DATA_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+typedef struct {
+    void *base;
+    int count;
+    MPI_Datatype type;
+    bool used; /* false where the call has no such argument, or the standard ignores it */
+    /* The v and w collectives: */
+    const int *counts, *displs;
+    const MPI_Aint *byte_displs;
+    const MPI_Datatype *types;
+} data;
+
+#define DATA(buffer, n, datatype)                                                                  \
+    {                                                                                              \
+        .base = (void *)(buffer), .count = (n), .type = (datatype), .used = true                   \
+    }
+
+/* All zero for data that isn't used. */
+typedef struct {
+    MPI_Aint size, lb, extent, true_lb, true_extent;
+} layout;
+
+layout layout_of(data d);
+MPI_Aint bytes_of(data d);
+bool has_gaps(data d); /* some bytes between its first and its last aren't part of it */
+
+bool is_derived(data d);
+bool is_plain(data d, MPI_Datatype basic); /* one or more of just that predefined type */
+int combiner_of(data d);                   /* the outermost constructor */
+bool built_with(data d, int combiner);     /* at any depth */
+int depth_of(data d);                      /* 0 for a predefined type */
+MPI_Datatype basic_of(data d);             /* MPI_DATATYPE_NULL if there are several, or none */
+
+/* The integer and address arguments of a derived type's outermost constructor. */
+typedef struct {
+    int *integers;
+    MPI_Aint *addresses;
+} recipe;
+recipe recipe_of(data d);
+
+/* `count` items of the data, from item `first` on. */
+data part_of(data d, MPI_Aint first, int count);
+
+/* The same number of basic elements, side by side from the data's first byte. */
+data flattened(data d);
+
+/* The data's bytes in the order of its type map, in scratch memory; and the way back. */
+unsigned char *packed(data d);
+void unpack(const unsigned char *bytes, data into);
+
+/* The same layout in scratch memory: zeroed, or with the data's present values. */
+data blank_like(data d);
+data snapshot_of(data d);
+
+void copy_data(data from, data into);
+
+#endif

@@ -1,0 +1,175 @@
+#include "pending.h"
+
+#include "../common/launch.h"
+
+#include <stdlib.h>
+
+static pending *append(const operation *c)
+{
+    window *w = c->window;
+    pending *p = launch_allocate(sizeof *p);
+    *p = (pending){.call = *c,
+                   .bytes = bytes_of(c->target),
+                   .has_gaps = has_gaps(c->target),
+                   .position = w->operations,
+                   .epoch = w->epoch};
+    *w->pending_end = p;
+    w->pending_end = &p->next;
+    return p;
+}
+
+/* The program may free a datatype while its operation is pending. */
+static void keep_type(data *d)
+{
+    if (is_derived(*d))
+        PMPI_Type_dup(d->type, &d->type);
+    else if (!d->used)
+        *d = (data){.type = MPI_BYTE};
+}
+
+static void drop_type(data *d)
+{
+    if (is_derived(*d))
+        PMPI_Type_free(&d->type);
+}
+
+void hold(operation *c)
+{
+    pending *p = append(c);
+    p->held = true;
+    p->call.request = NULL;
+    keep_type(&p->call.origin);
+    keep_type(&p->call.result);
+    keep_type(&p->call.target);
+    skip_operation(c);
+}
+
+static void let_go(pending *p)
+{
+    if (p->held) {
+        drop_type(&p->call.origin);
+        drop_type(&p->call.result);
+        drop_type(&p->call.target);
+    }
+    p->held = false;
+}
+
+static int issue(pending *p)
+{
+    if (p->held)
+        perform_operation(&p->call);
+    let_go(p);
+    return p->call.status;
+}
+
+static void unlink_and_free(window *w, pending **link)
+{
+    pending *p = *link;
+    *link = p->next;
+    if (!p->next)
+        w->pending_end = link;
+    let_go(p);
+    free(p);
+}
+
+void submit(operation *c)
+{
+    bool holding = fault_chosen_from(FAMILY_synchronisation);
+    if (holding && !c->request && c->window->epoch != NO_EPOCH) {
+        hold(c);
+        return;
+    }
+    /* A request can't wait for a synchronisation, and mustn't overtake earlier accumulates. */
+    if (holding && is_atomic(c))
+        for (pending *p = c->window->pending; p; p = p->next)
+            if (p->call.rank == c->rank && is_atomic(&p->call))
+                issue(p);
+    perform_operation(c);
+    if (!c->request)
+        append(c);
+}
+
+static bool completes(const synchronisation *c, const pending *p)
+{
+    bool passive = p->epoch == LOCK_EPOCH || p->epoch == LOCK_ALL_EPOCH;
+    switch (c->kind) {
+    case FENCE:
+        return p->epoch == FENCE_EPOCH && !(c->assertion & MPI_MODE_NOPRECEDE);
+    case COMPLETE:
+        return p->epoch == START_EPOCH;
+    case UNLOCK:
+    case FLUSH:
+    case FLUSH_LOCAL:
+        return passive && p->call.rank == c->rank;
+    case UNLOCK_ALL:
+    case FLUSH_ALL:
+    case FLUSH_LOCAL_ALL:
+        return passive;
+    default:
+        return false;
+    }
+}
+
+bool must_complete(const synchronisation *c, pending_test *test)
+{
+    for (const pending *p = c->window->pending; p; p = p->next)
+        if (completes(c, p) && p->bytes > 0 && test(p))
+            return true;
+    return false;
+}
+
+void leave_incomplete(synchronisation *c, pending_test *test)
+{
+    for (pending *p = c->window->pending; p; p = p->next)
+        p->passed_over = p->held && completes(c, p) && test(p);
+}
+
+void complete_only_locally(synchronisation *c, pending_test *test)
+{
+    leave_incomplete(c, test);
+    for (pending *p = c->window->pending; p; p = p->next)
+        if (p->passed_over)
+            p->call.origin = snapshot_of(p->call.origin);
+}
+
+int release_pending(const synchronisation *c)
+{
+    int refusal = MPI_SUCCESS;
+    for (pending **link = &c->window->pending; *link;) {
+        pending *p = *link;
+        if (completes(c, p) && !p->passed_over) {
+            int status = issue(p);
+            refusal = refusal == MPI_SUCCESS ? status : refusal;
+            unlink_and_free(c->window, link);
+        } else {
+            p->stranded = p->passed_over && (c->kind == UNLOCK || c->kind == UNLOCK_ALL);
+            p->passed_over = false;
+            link = &p->next;
+        }
+    }
+    return refusal;
+}
+
+void settle_debts(window *w)
+{
+    if (w->owes_wait)
+        PMPI_Win_wait(w->handle);
+    w->owes_wait = false;
+    for (pending **link = &w->pending; *link;) {
+        pending *p = *link;
+        if (p->stranded) {
+            PMPI_Win_lock(MPI_LOCK_SHARED, p->call.rank, 0, w->handle);
+            issue(p);
+            PMPI_Win_unlock(p->call.rank, w->handle);
+            unlink_and_free(w, link);
+        } else {
+            link = &p->next;
+        }
+    }
+}
+
+void discard_pending(window *w)
+{
+    while (w->pending)
+        unlink_and_free(w, &w->pending);
+}

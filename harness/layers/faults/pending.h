@@ -1,0 +1,43 @@
+/* Operations that no synchronisation has completed yet.
+ *
+ * On one host most libraries finish an operation at once, which would hide a synchronisation that
+ * doesn't do its job. So under a fault of that family the layer holds operations back until the
+ * call that must complete them, as the standard allows, and the fault picks which to leave. */
+#ifndef FENCEPOST_FAULTS_PENDING_H
+#define FENCEPOST_FAULTS_PENDING_H
+
+#include "operations.h"
+#include "synchronisation.h"
+
+typedef struct pending {
+    operation call; /* unless it is held, its datatypes may have been freed */
+    MPI_Aint bytes;
+    bool has_gaps; /* at the target */
+    long position; /* in its epoch, from 1 */
+    epoch_kind epoch;
+    bool held;                  /* the library hasn't seen it */
+    bool passed_over, stranded; /* by the present call; by an unlock */
+    struct pending *next;
+} pending;
+
+typedef bool pending_test(const pending *p);
+
+/* Keeps the operation from the library until a synchronisation completes it. */
+void hold(operation *c);
+
+/* Whether the call has to complete an operation that passes the test. */
+bool must_complete(const synchronisation *c, pending_test *test);
+
+/* Makes the call pass over those operations. They are carried out by the next call that completes
+ * operations of their kind of epoch; after an unlock, by the window's next synchronisation. With
+ * complete_only_locally, they send what their buffers hold now, and mustn't be ones that fetch. */
+void leave_incomplete(synchronisation *c, pending_test *test);
+void complete_only_locally(synchronisation *c, pending_test *test);
+
+/* For the wrappers. */
+void submit(operation *c);
+int release_pending(const synchronisation *c); /* returns the library's first error */
+void settle_debts(window *w);
+void discard_pending(window *w);
+
+#endif

@@ -1,0 +1,118 @@
+#include "synchronisation.h"
+
+#include "pending.h"
+
+static void enter_epoch(window *w, epoch_kind epoch, int assertion)
+{
+    if (w->epoch != NO_EPOCH && w->epoch != epoch)
+        w->earlier_epoch = w->epoch;
+    w->epoch = epoch;
+    w->assertion = assertion;
+    w->operations = 0;
+}
+
+static void follow(window *w, const synchronisation *c)
+{
+    switch (c->kind) {
+    case FENCE:
+        w->fences++;
+        enter_epoch(w, c->assertion & MPI_MODE_NOSUCCEED ? NO_EPOCH : FENCE_EPOCH, c->assertion);
+        break;
+    case POST:
+        w->posts++;
+        PMPI_Group_size(c->group, &w->exposed_to);
+        break;
+    case START:
+        w->starts++;
+        enter_epoch(w, START_EPOCH, c->assertion);
+        break;
+    case LOCK:
+        w->locks++;
+        w->members[c->rank].lock_type = c->lock_type;
+        if (w->locks_held++ == 0)
+            enter_epoch(w, LOCK_EPOCH, c->assertion);
+        break;
+    case UNLOCK:
+        w->members[c->rank].lock_type = 0;
+        if (--w->locks_held == 0)
+            enter_epoch(w, NO_EPOCH, 0);
+        break;
+    case LOCK_ALL:
+        w->locks++;
+        enter_epoch(w, LOCK_ALL_EPOCH, c->assertion);
+        break;
+    case COMPLETE:
+    case UNLOCK_ALL:
+        enter_epoch(w, NO_EPOCH, 0);
+        break;
+    case WAIT:
+    case TEST:
+        break;
+    default:
+        w->flushes++;
+    }
+}
+
+void perform_synchronisation(synchronisation *c)
+{
+    int refusal = release_pending(c);
+    c->status = c->library(c);
+    c->done = true;
+    if (c->status != MPI_SUCCESS)
+        return;
+    follow(c->window, c);
+    c->status = refusal;
+}
+
+static int intercept(synchronisation *c)
+{
+    c->window = find_window(c->handle);
+    if (!c->window || c->rank < 0 || c->rank >= c->window->ranks)
+        return c->library(c);
+    settle_debts(c->window);
+    fault_show(FAMILY_synchronisation, c);
+    if (!c->done)
+        perform_synchronisation(c);
+    return c->status;
+}
+
+#define SYNCHRONISATION(name, parameters, fields, arguments)                                       \
+    static int library_##name(const synchronisation *c)                                            \
+    {                                                                                              \
+        return PMPI_Win_##name arguments;                                                          \
+    }                                                                                              \
+    int MPI_Win_##name parameters                                                                  \
+    {                                                                                              \
+        return intercept(                                                                          \
+            &(synchronisation){.library = library_##name, .handle = win, UNPARENTHESISED fields}); \
+    }
+
+#define ON_WINDOW(name, which) SYNCHRONISATION(name, (MPI_Win win), (.kind = (which)), (c->handle))
+#define ON_RANK(name, which)                                                                       \
+    SYNCHRONISATION(name, (int rank, MPI_Win win), (.kind = (which), .rank = rank),                \
+                    (c->rank, c->handle))
+#define WITH_ASSERTION(name, which)                                                                \
+    SYNCHRONISATION(name, (int assertion, MPI_Win win), (.kind = (which), .assertion = assertion), \
+                    (c->assertion, c->handle))
+#define WITH_GROUP(name, which)                                                                    \
+    SYNCHRONISATION(name, (MPI_Group group, int assertion, MPI_Win win),                           \
+                    (.kind = (which), .group = group, .assertion = assertion),                     \
+                    (c->group, c->assertion, c->handle))
+
+WITH_ASSERTION(fence, FENCE)
+WITH_GROUP(post, POST)
+WITH_GROUP(start, START)
+ON_WINDOW(complete, COMPLETE)
+ON_WINDOW(wait, WAIT)
+SYNCHRONISATION(test, (MPI_Win win, int *flag), (.kind = TEST, .flag_out = flag),
+                (c->handle, c->flag_out))
+SYNCHRONISATION(lock, (int type, int rank, int assertion, MPI_Win win),
+                (.kind = LOCK, .lock_type = type, .rank = rank, .assertion = assertion),
+                (c->lock_type, c->rank, c->assertion, c->handle))
+ON_RANK(unlock, UNLOCK)
+WITH_ASSERTION(lock_all, LOCK_ALL)
+ON_WINDOW(unlock_all, UNLOCK_ALL)
+ON_RANK(flush, FLUSH)
+ON_WINDOW(flush_all, FLUSH_ALL)
+ON_RANK(flush_local, FLUSH_LOCAL)
+ON_WINDOW(flush_local_all, FLUSH_LOCAL_ALL)

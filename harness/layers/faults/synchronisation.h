@@ -1,0 +1,39 @@
+/* The RMA synchronisation calls. */
+#ifndef FENCEPOST_FAULTS_SYNCHRONISATION_H
+#define FENCEPOST_FAULTS_SYNCHRONISATION_H
+
+#include "windows.h"
+
+typedef enum {
+    FENCE,
+    POST,
+    START,
+    COMPLETE,
+    WAIT,
+    TEST,
+    LOCK,
+    UNLOCK,
+    LOCK_ALL,
+    UNLOCK_ALL,
+    FLUSH,
+    FLUSH_ALL,
+    FLUSH_LOCAL,
+    FLUSH_LOCAL_ALL,
+} synchronisation_kind;
+
+/* The window's counts and epoch are as they were before the call. */
+typedef struct synchronisation {
+    synchronisation_kind kind;
+    window *window;
+    MPI_Win handle;
+    int rank, assertion, lock_type;
+    MPI_Group group;
+    int *flag_out;
+    int (*library)(const struct synchronisation *);
+    bool done;
+    int status;
+} synchronisation;
+
+void perform_synchronisation(synchronisation *c);
+
+#endif

@@ -1,0 +1,155 @@
+#include "topologies.h"
+
+int topology_of(MPI_Comm comm)
+{
+    int topology = MPI_UNDEFINED;
+    PMPI_Topo_test(comm, &topology);
+    return topology;
+}
+
+grid grid_of(MPI_Comm comm)
+{
+    grid g = {.ndims = -1};
+    if (topology_of(comm) == MPI_CART)
+        PMPI_Cartdim_get(comm, &g.ndims);
+    if (g.ndims > MOST_DIMENSIONS)
+        g.ndims = -1;
+    if (g.ndims > 0)
+        PMPI_Cart_get(comm, g.ndims, g.dims, g.periods, g.coords);
+    return g;
+}
+
+int rank_in(MPI_Comm comm)
+{
+    int rank;
+    PMPI_Comm_rank(comm, &rank);
+    return rank;
+}
+
+int size_of(MPI_Comm comm)
+{
+    int size;
+    PMPI_Comm_size(comm, &size);
+    return size;
+}
+
+bool has_weights(edge_list edges)
+{
+    return edges.count > 0 && edges.weights && edges.weights != MPI_UNWEIGHTED &&
+           edges.weights != MPI_WEIGHTS_EMPTY;
+}
+
+void perform_topology_call(topology_call *c)
+{
+    c->status = c->library(c);
+    c->done = true;
+}
+
+static int intercept(topology_call *c)
+{
+    if (c->comm != MPI_COMM_NULL)
+        fault_show(FAMILY_topology_call, c);
+    if (!c->done)
+        perform_topology_call(c);
+    return c->status;
+}
+
+#define TOPOLOGY_CALL(which, name, parameters, fields, arguments)                                  \
+    static int library_##name(const topology_call *c)                                              \
+    {                                                                                              \
+        return PMPI_##name arguments;                                                              \
+    }                                                                                              \
+    int MPI_##name parameters                                                                      \
+    {                                                                                              \
+        return intercept(                                                                          \
+            &(topology_call){.kind = (which), .library = library_##name, UNPARENTHESISED fields}); \
+    }
+
+#define GRID .comm = comm, .ndims = ndims, .dims = (int *)dims, .periods = (int *)periods
+#define GRAPH .comm = comm, .nodes = nodes, .index = (int *)index, .edges = (int *)edges
+#define EDGES(side) .side = {side##_count, (int *)(side), (int *)side##_weights}
+#define SPREAD(side) c->side.count, c->side.ranks, c->side.weights
+
+TOPOLOGY_CALL(DIMS_CREATE, Dims_create, (int nodes, int ndims, int dims[]),
+              (.comm = MPI_COMM_SELF, .nodes = nodes, .ndims = ndims, .dims = dims),
+              (c->nodes, c->ndims, c->dims))
+
+TOPOLOGY_CALL(CART_CREATE, Cart_create,
+              (MPI_Comm comm, int ndims, const int dims[], const int periods[], int reorder,
+               MPI_Comm *made),
+              (GRID, .reorder = reorder, .comm_out = made),
+              (c->comm, c->ndims, c->dims, c->periods, c->reorder, c->comm_out))
+
+TOPOLOGY_CALL(CART_GET, Cart_get,
+              (MPI_Comm comm, int ndims, int dims[], int periods[], int coords[]),
+              (GRID, .coords = coords), (c->comm, c->ndims, c->dims, c->periods, c->coords))
+
+TOPOLOGY_CALL(CART_RANK, Cart_rank, (MPI_Comm comm, const int coords[], int *rank),
+              (.comm = comm, .coords = (int *)coords, .rank_out = rank),
+              (c->comm, c->coords, c->rank_out))
+
+TOPOLOGY_CALL(CART_COORDS, Cart_coords, (MPI_Comm comm, int rank, int ndims, int coords[]),
+              (.comm = comm, .rank = rank, .ndims = ndims, .coords = coords),
+              (c->comm, c->rank, c->ndims, c->coords))
+
+TOPOLOGY_CALL(CART_SHIFT, Cart_shift,
+              (MPI_Comm comm, int direction, int disp, int *source, int *destination),
+              (.comm = comm, .direction = direction, .disp = disp, .source_out = source,
+               .destination_out = destination),
+              (c->comm, c->direction, c->disp, c->source_out, c->destination_out))
+
+TOPOLOGY_CALL(CART_SUB, Cart_sub, (MPI_Comm comm, const int remain_dims[], MPI_Comm *made),
+              (.comm = comm, .remain_dims = (int *)remain_dims, .comm_out = made),
+              (c->comm, c->remain_dims, c->comm_out))
+
+TOPOLOGY_CALL(CART_MAP, Cart_map,
+              (MPI_Comm comm, int ndims, const int dims[], const int periods[], int *rank),
+              (GRID, .rank_out = rank), (c->comm, c->ndims, c->dims, c->periods, c->rank_out))
+
+TOPOLOGY_CALL(GRAPH_CREATE, Graph_create,
+              (MPI_Comm comm, int nodes, const int index[], const int edges[], int reorder,
+               MPI_Comm *made),
+              (GRAPH, .reorder = reorder, .comm_out = made),
+              (c->comm, c->nodes, c->index, c->edges, c->reorder, c->comm_out))
+
+TOPOLOGY_CALL(GRAPH_GET, Graph_get,
+              (MPI_Comm comm, int nodes, int max_edges, int index[], int edges[]),
+              (GRAPH, .max_edges = max_edges),
+              (c->comm, c->nodes, c->max_edges, c->index, c->edges))
+
+TOPOLOGY_CALL(GRAPH_NEIGHBORS, Graph_neighbors,
+              (MPI_Comm comm, int rank, int max_edges, int edges[]),
+              (.comm = comm, .rank = rank, .max_edges = max_edges, .edges = edges),
+              (c->comm, c->rank, c->max_edges, c->edges))
+
+TOPOLOGY_CALL(DIST_GRAPH_CREATE, Dist_graph_create,
+              (MPI_Comm comm, int count, const int sources[], const int degrees[],
+               const int destinations[], const int weights[], MPI_Info info, int reorder,
+               MPI_Comm *made),
+              (.comm = comm, .in = {count, (int *)sources, NULL}, .degrees = (int *)degrees,
+               .out = {0, (int *)destinations, (int *)weights}, .info = info, .reorder = reorder,
+               .comm_out = made),
+              (c->comm, c->in.count, c->in.ranks, c->degrees, c->out.ranks, c->out.weights, c->info,
+               c->reorder, c->comm_out))
+
+TOPOLOGY_CALL(DIST_GRAPH_CREATE_ADJACENT, Dist_graph_create_adjacent,
+              (MPI_Comm comm, int in_count, const int in[], const int in_weights[], int out_count,
+               const int out[], const int out_weights[], MPI_Info info, int reorder,
+               MPI_Comm *made),
+              (.comm = comm, EDGES(in), EDGES(out), .info = info, .reorder = reorder,
+               .comm_out = made),
+              (c->comm, SPREAD(in), SPREAD(out), c->info, c->reorder, c->comm_out))
+
+TOPOLOGY_CALL(DIST_GRAPH_NEIGHBORS_COUNT, Dist_graph_neighbors_count,
+              (MPI_Comm comm, int *sources, int *destinations, int *weighted),
+              (.comm = comm, .source_out = sources, .destination_out = destinations,
+               .weighted_out = weighted),
+              (c->comm, c->source_out, c->destination_out, c->weighted_out))
+
+TOPOLOGY_CALL(DIST_GRAPH_NEIGHBORS, Dist_graph_neighbors,
+              (MPI_Comm comm, int in_count, int in[], int in_weights[], int out_count, int out[],
+               int out_weights[]),
+              (.comm = comm, EDGES(in), EDGES(out)), (c->comm, SPREAD(in), SPREAD(out)))
+
+TOPOLOGY_CALL(COMM_DUP, Comm_dup, (MPI_Comm comm, MPI_Comm *made), (.comm = comm, .comm_out = made),
+              (c->comm, c->comm_out))

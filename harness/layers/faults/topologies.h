@@ -1,0 +1,64 @@
+/* The calls that make and query topologies. */
+#ifndef FENCEPOST_FAULTS_TOPOLOGIES_H
+#define FENCEPOST_FAULTS_TOPOLOGIES_H
+
+#include "fault.h"
+
+#include <mpi.h>
+
+typedef enum {
+    DIMS_CREATE,
+    CART_CREATE,
+    CART_GET,
+    CART_RANK,
+    CART_COORDS,
+    CART_SHIFT,
+    CART_SUB,
+    CART_MAP,
+    GRAPH_CREATE,
+    GRAPH_GET,
+    GRAPH_NEIGHBORS,
+    DIST_GRAPH_CREATE,
+    DIST_GRAPH_CREATE_ADJACENT,
+    DIST_GRAPH_NEIGHBORS_COUNT,
+    DIST_GRAPH_NEIGHBORS,
+    COMM_DUP,
+} topology_call_kind;
+
+/* One direction of a rank's edges. */
+typedef struct {
+    int count;
+    int *ranks, *weights;
+} edge_list;
+
+/* Arrays are the program's own: a fault changes a copy of one that is an input. */
+typedef struct topology_call {
+    topology_call_kind kind;
+    MPI_Comm comm, *comm_out;
+    int nodes, ndims, rank, direction, disp, reorder, max_edges;
+    int *dims, *periods, *coords, *remain_dims;
+    int *index, *edges, *degrees;
+    edge_list in, out; /* MPI_Dist_graph_create has its sources in `in` */
+    MPI_Info info;
+    int *rank_out, *source_out, *destination_out, *weighted_out; /* or the counts of each */
+    int (*library)(const struct topology_call *);
+    bool done;
+    int status;
+} topology_call;
+
+void perform_topology_call(topology_call *c);
+
+enum { MOST_DIMENSIONS = 32 };
+
+/* A communicator's Cartesian topology; `ndims` is -1 if it has none. */
+typedef struct {
+    int ndims, dims[MOST_DIMENSIONS], periods[MOST_DIMENSIONS], coords[MOST_DIMENSIONS];
+} grid;
+
+grid grid_of(MPI_Comm comm);
+int topology_of(MPI_Comm comm);
+int rank_in(MPI_Comm comm);
+int size_of(MPI_Comm comm);
+bool has_weights(edge_list edges);
+
+#endif

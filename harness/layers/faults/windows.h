@@ -1,0 +1,80 @@
+/* What the layer keeps about each window, and the calls that make, query and free one. */
+#ifndef FENCEPOST_FAULTS_WINDOWS_H
+#define FENCEPOST_FAULTS_WINDOWS_H
+
+#include "fault.h"
+
+#include <mpi.h>
+
+typedef enum { NO_EPOCH, FENCE_EPOCH, START_EPOCH, LOCK_EPOCH, LOCK_ALL_EPOCH } epoch_kind;
+
+/* One rank's part of a window. */
+typedef struct {
+    MPI_Aint size, disp_unit, world_rank;
+    int lock_type; /* of the lock that this rank holds on it, or 0 */
+} member;
+
+typedef struct window {
+    MPI_Win handle;
+    int flavour, rank, ranks;
+    member *members;
+    void *base;
+    int older_windows;      /* how many this rank had open when it made this one */
+    int attached, detached; /* regions so far */
+    void *latest_region;
+    bool has_attributes;
+
+    epoch_kind epoch, earlier_epoch; /* the access epoch, and the latest one of another kind */
+    int assertion;                   /* of the call that opened the epoch */
+    int fences, starts, posts, locks, flushes; /* calls so far */
+    int locks_held;
+    int exposed_to;  /* the size of the latest post's group */
+    long operations; /* so far in this epoch */
+    struct pending *pending, **pending_end;
+    bool owes_wait; /* the program was told that the exposure epoch had ended */
+    struct window *next;
+} window;
+
+typedef enum {
+    WIN_CREATE, /* of any flavour */
+    WIN_FREE,
+    WIN_ATTACH,
+    WIN_DETACH,
+    WIN_SHARED_QUERY,
+    WIN_GET_ATTR,
+    WIN_GET_GROUP,
+} window_call_kind;
+
+typedef struct window_call {
+    window_call_kind kind;
+    window *window; /* NULL before it is made */
+    MPI_Win *handle;
+    int flavour;
+    void *base;
+    MPI_Aint size;
+    int disp_unit, rank, keyval;
+    MPI_Info info;
+    MPI_Comm comm;
+    void *pointer_out; /* where the library stores an address */
+    MPI_Aint *size_out;
+    int *disp_unit_out, *flag_out;
+    MPI_Group *group_out;
+    int (*library)(const struct window_call *);
+    bool done;
+    int status;
+} window_call;
+
+void perform_window_call(window_call *c);
+
+/* NULL for a handle that isn't a window. */
+window *find_window(MPI_Win handle);
+
+bool is_passive(const window *w);
+bool spans_world(const window *w);
+
+/* Leaves the library's part of MPI_Win_free, and so its wait for the other ranks, until the next
+ * barrier on MPI_COMM_WORLD, which calls finish_postponed_frees. */
+void postpone_free(window_call *c);
+void finish_postponed_frees(void);
+
+#endif
