@@ -45,7 +45,7 @@ static int make_blocks(const drawing *d)
             fp_side *side = &sides[direction][member];
             if (d->spreads[direction] <= FP_ONE_BLOCK)
                 side->block_count = 1;
-            side->blocks = fp_alloc(d->t, (size_t)side->block_count, sizeof *side->blocks);
+            side->blocks = fp_alloc(d->t, (size_t)side->block_count + 1, sizeof *side->blocks);
             most = side->block_count > most ? side->block_count : most;
         }
     }
@@ -128,10 +128,10 @@ static void draw_amounts(const drawing *d)
             fp_param(d->t, "blocks", "uneven");
         first = amount;
     }
-    /* A member without links still passes the count that all others do. */
+    /* A side without links is still described by the count that all others have. */
     for (int member = 0; is_regular(d) && !fp_is_inter(party) && member < party->size; member++)
-        if (d->spreads[FP_SEND] == FP_ONE_BLOCK)
-            d->call->sides[FP_SEND][member].blocks[0].length = portions[0];
+        for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++)
+            d->call->sides[direction][member].blocks[0].length = portions[0];
 }
 
 /* Turns portions into counts of one type, and yields the layout of the first block. */
@@ -152,7 +152,7 @@ static fp_layout give_type(drawing *d, fp_block *blocks, int count)
     if (d->first_used && d->first_used != portion.type)
         fp_param(d->t, "blocks", "unlike_types");
     d->first_used = portion.type;
-    return (fp_layout){portion.type, count > 0 ? blocks[0].length : portion.count};
+    return (fp_layout){portion.type, blocks[0].length};
 }
 
 /* Places the blocks one after another in the given order. Blocks of one type shift alike, wherever
@@ -186,7 +186,7 @@ static void draw_side(drawing *d, fp_side *side, fp_spread spread)
         for (int i = 0; i < side->block_count; i++)
             give_type(d, &side->blocks[i], 1);
     } else {
-        side->each = give_type(d, side->blocks, side->block_count);
+        side->each = give_type(d, side->blocks, side->block_count > 0 ? side->block_count : 1);
     }
     place_blocks(d, side, spread);
 }

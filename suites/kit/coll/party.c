@@ -47,7 +47,11 @@ bool fp_choose_intercomm(fp_case *t, fp_party *party)
     int np = fp_world_size(t), me = 0;
     int size = np > 2 && fp_one_in(t, 5) ? np - 1 : np;
     int first_size = fp_draw_between(t, 1, size - 1);
-    const int *world_ranks = fp_draw_permutation(t, np);
+    int *world_ranks = fp_draw_permutation(t, np);
+    if (size < np && world_ranks[size] == 0) { /* rank 0 records the case, so it must take part */
+        world_ranks[size] = world_ranks[0];
+        world_ranks[0] = 0;
+    }
     int leaders[2];
     leaders[0] = fp_draw(t, first_size);
     leaders[1] = fp_draw_between(t, first_size, size - 1);

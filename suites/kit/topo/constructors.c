@@ -1,0 +1,157 @@
+/* Has the library create a topology. */
+#include "observations.h"
+#include "topologies.h"
+
+#include <string.h>
+
+void fp_graph_arrays(fp_case *t, const fp_topology *topology, int **index, int **edges)
+{
+    *index = fp_alloc(t, (size_t)topology->nodes, sizeof **index);
+    *edges = fp_alloc(t, (size_t)topology->edge_count, sizeof **edges);
+    for (int node = 0, listed = 0; node < topology->nodes; node++) {
+        for (int i = 0; i < topology->edge_count; i++)
+            if (topology->edges[i].from == node)
+                (*edges)[listed++] = topology->edges[i].to;
+        (*index)[node] = listed;
+    }
+}
+
+/* A library must keep copies of a constructor's arrays. */
+static void spoil(int *array, int length)
+{
+    memset(array, -1, (size_t)length * sizeof *array);
+}
+
+static void create_grid(const fp_topology *topology, fp_comm old, MPI_Comm *made)
+{
+    fp_topology copy = *topology;
+    FP_CALL(MPI_Cart_create(old.handle, copy.ndims, copy.dims, copy.periods, copy.reorder, made));
+}
+
+static void create_general(fp_case *t, const fp_topology *graph, fp_comm old, MPI_Comm *made)
+{
+    int *index, *edges;
+    fp_graph_arrays(t, graph, &index, &edges);
+    FP_CALL(MPI_Graph_create(old.handle, graph->nodes, index, edges, graph->reorder, made));
+    spoil(index, graph->nodes);
+    spoil(edges, graph->edge_count);
+}
+
+static const int *array_argument(const fp_topology *graph, const int *array, int length)
+{
+    return length == 0 && graph->null_arrays ? NULL : array;
+}
+
+static const int *weights_argument(const fp_topology *graph, const int *weights, int length)
+{
+    if (!graph->weighted)
+        return MPI_UNWEIGHTED;
+    return length == 0 && graph->null_arrays ? MPI_WEIGHTS_EMPTY : weights;
+}
+
+/* GCC takes a library's MPI_UNWEIGHTED for an array that is too short. */
+static const int *opaque(const int *pointer)
+{
+    const int *volatile hidden = pointer;
+    return hidden;
+}
+
+static void create_adjacent(fp_case *t, const fp_topology *graph, fp_comm old, MPI_Info info,
+                            MPI_Comm *made)
+{
+    fp_neighbours in = fp_sources_of(t, graph, old.rank);
+    fp_neighbours out = fp_destinations_of(t, graph, old.rank);
+    FP_CALL(MPI_Dist_graph_create_adjacent(
+        old.handle, in.degree, array_argument(graph, in.ranks, in.degree),
+        opaque(weights_argument(graph, in.weights, in.degree)), out.degree,
+        array_argument(graph, out.ranks, out.degree),
+        opaque(weights_argument(graph, out.weights, out.degree)), info, graph->reorder, made));
+    spoil(in.ranks, in.degree);
+    spoil(in.weights, in.degree);
+    spoil(out.ranks, out.degree);
+    spoil(out.weights, out.degree);
+}
+
+static void create_distributed(fp_case *t, const fp_topology *graph, fp_comm old, MPI_Info info,
+                               MPI_Comm *made)
+{
+    size_t most = (size_t)graph->edge_count + 2;
+    int *sources = fp_alloc(t, most, sizeof(int)), *degrees = fp_alloc(t, most, sizeof(int));
+    int *destinations = fp_alloc(t, most, sizeof(int)), *weights = fp_alloc(t, most, sizeof(int));
+    int n = 0, listed = 0;
+    if (graph->idle_sources)
+        sources[n++] = old.rank;
+    for (const fp_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+        if (edge->declarer != old.rank)
+            continue;
+        if (n == 0 || sources[n - 1] != edge->from)
+            sources[n++] = edge->from;
+        degrees[n - 1]++;
+        destinations[listed] = edge->to;
+        weights[listed++] = edge->weight;
+    }
+    if (graph->idle_sources)
+        sources[n++] = old.size - 1 - old.rank;
+    FP_CALL(MPI_Dist_graph_create(
+        old.handle, n, array_argument(graph, sources, n), array_argument(graph, degrees, n),
+        array_argument(graph, destinations, n), opaque(weights_argument(graph, weights, n)), info,
+        graph->reorder, made));
+    spoil(destinations, listed);
+    spoil(weights, listed);
+}
+
+MPI_Comm fp_create_topology(fp_case *t, const fp_topology *topology, fp_comm old)
+{
+    MPI_Comm made = MPI_COMM_NULL;
+    MPI_Info info = MPI_INFO_NULL;
+    if (topology->has_info) {
+        FP_CALL(MPI_Info_create(&info));
+        FP_CALL(MPI_Info_set(info, "fencepost_unknown_key", "true"));
+    }
+    if (topology->kind == FP_CART)
+        create_grid(topology, old, &made);
+    else if (topology->kind == FP_GRAPH)
+        create_general(t, topology, old, &made);
+    else if (topology->kind == FP_ADJACENT)
+        create_adjacent(t, topology, old, info, &made);
+    else
+        create_distributed(t, topology, old, info, &made);
+    if (topology->has_info)
+        FP_CALL(MPI_Info_free(&info));
+    return made;
+}
+
+int fp_check_places(fp_case *t, fp_comm old, int place, int nodes)
+{
+    int mine[2] = {place, fp_world_rank(t)}, (*all)[2] = fp_alloc(t, (size_t)old.size, sizeof mine);
+    FP_CALL(MPI_Allgather(mine, 2, MPI_INT, all, 2, MPI_INT, old.handle));
+    bool *taken = fp_alloc(t, (size_t)old.size, sizeof *taken);
+    for (int rank = 0, next_spare = nodes; rank < old.size; rank++) {
+        int given = all[rank][0];
+        bool has_place = given != MPI_UNDEFINED;
+        if (!has_place &&
+            !FP_CHECK(t, next_spare < old.size, "fewer than %d ranks have a new rank", nodes))
+            return fp_world_rank(t);
+        if (has_place && !FP_CHECK(t, given >= 0 && given < nodes && !taken[given],
+                                   "the new rank %d is out of range, or was given twice", given))
+            return fp_world_rank(t);
+        all[rank][0] = has_place ? given : next_spare++;
+        taken[all[rank][0]] = true;
+    }
+    return all[all[old.rank][0]][1];
+}
+
+bool fp_enter_topology(fp_case *t, const fp_topology *topology, fp_comm old, fp_comm *comm)
+{
+    MPI_Comm handle = fp_create_topology(t, topology, old);
+    bool is_inside = handle != MPI_COMM_NULL;
+    if (is_inside)
+        *comm = fp_adopt_comm(t, handle);
+    if (topology->reorder)
+        fp_take_role(
+            t, fp_check_places(t, old, is_inside ? comm->rank : MPI_UNDEFINED, topology->nodes));
+    fp_observe_int(t, "the new rank, or -1 for MPI_COMM_NULL", is_inside ? comm->rank : -1);
+    return is_inside &&
+           FP_CHECK(t, comm->size == topology->nodes, "the new communicator has %d ranks, not %d",
+                    comm->size, topology->nodes);
+}

@@ -1,0 +1,159 @@
+/* Draws grids and graphs. */
+#include "choices.h"
+#include "topologies.h"
+
+static void draw_grid(fp_case *t, fp_topology *grid)
+{
+    static const int ndims[] = {1, 1, 1, 2, 2, 2, 3, 3, 4, FP_MOST_DIMS, 0};
+    grid->ndims = ndims[fp_draw(t, FP_LENGTH(ndims))];
+    if (grid->ndims == 0 && grid->nodes > 1)
+        grid->ndims = 1;
+    bool may_wrap = !fp_one_in(t, 4);
+    for (int d = 0; d < grid->ndims; d++) {
+        grid->dims[d] = 1;
+        grid->periods[d] = may_wrap && fp_one_in(t, 2);
+        if (grid->periods[d] && fp_one_in(t, 8))
+            grid->periods[d] = 2; /* in C, any value but 0 is true */
+        fp_param_int(t, "period", grid->periods[d]);
+    }
+    for (int left = grid->nodes, factor = 2; left > 1; factor++)
+        for (; left % factor == 0; left /= factor)
+            grid->dims[fp_draw(t, grid->ndims)] *= factor;
+    fp_param_int(t, "ndims", grid->ndims);
+    FP_DESCRIBE(t, "  dims %s, periods %s", fp_ints_text(t, grid->dims, grid->ndims),
+                fp_ints_text(t, grid->periods, grid->ndims));
+}
+
+static int draw_weight(fp_case *t)
+{
+    enum { SMALL = 100, LARGE = 1 << 20 };
+    return fp_one_in(t, 8) ? 0 : fp_draw(t, fp_one_in(t, 8) ? LARGE : SMALL);
+}
+
+static bool has_edge(const fp_topology *graph, int from, int to)
+{
+    for (int i = 0; i < graph->edge_count; i++)
+        if (graph->edges[i].from == from && graph->edges[i].to == to)
+            return true;
+    return false;
+}
+
+/* Sparse, dense, or a star with more edges at its hub than there are ranks. */
+static void draw_edges(fp_case *t, fp_topology *graph, bool symmetric)
+{
+    enum { MOST_AT_HUB = 40 };
+    int nodes = graph->nodes;
+    bool is_star = fp_one_in(t, 10), may_repeat = is_star || fp_one_in(t, 3);
+    bool may_loop = nodes == 1 || fp_one_in(t, 2);
+    int tries = nodes == 0 ? 0 : fp_draw(t, is_star ? MOST_AT_HUB : 3 * nodes + 2);
+    int hub = nodes == 0 ? 0 : fp_draw(t, nodes);
+    fp_edge *edges = graph->edges = fp_alloc(t, 2 * (size_t)tries, sizeof *edges);
+    for (int i = 0; i < tries; i++) {
+        int from = fp_draw(t, nodes), to = fp_draw(t, nodes), weight = draw_weight(t);
+        if (is_star && fp_one_in(t, 2))
+            from = hub;
+        else if (is_star)
+            to = hub;
+        if ((from == to && !may_loop) || (!may_repeat && has_edge(graph, from, to)))
+            continue;
+        edges[graph->edge_count++] = (fp_edge){from, to, weight, from};
+        if (symmetric && from != to)
+            edges[graph->edge_count++] = (fp_edge){to, from, weight, to};
+    }
+}
+
+static void choose_declarers(fp_case *t, fp_topology *graph)
+{
+    enum { SOURCE, DESTINATION, ONE_RANK, ANYONE };
+    static const char *const names[] = {"source", "destination", "one_rank", "anyone"};
+    int way = fp_choose_name(t, "declared_by", names, FP_LENGTH(names));
+    int the_one = fp_draw(t, graph->nodes);
+    for (int i = 0; way != SOURCE && i < graph->edge_count; i++)
+        graph->edges[i].declarer = way == DESTINATION ? graph->edges[i].to
+                                   : way == ONE_RANK  ? the_one
+                                                      : fp_draw(t, graph->nodes);
+    graph->idle_sources = fp_choose_flag(t, "idle_sources", 4);
+}
+
+static void describe_edges(fp_case *t, const fp_topology *graph)
+{
+    enum { MOST_SHOWN = 24 };
+    const char *list = "";
+    for (int i = 0; i < graph->edge_count && i < MOST_SHOWN; i++) {
+        fp_edge edge = graph->edges[i];
+        list = fp_format(t, "%s%s %d->%d", list, i ? "," : "", edge.from, edge.to);
+        if (graph->weighted)
+            list = fp_format(t, "%s weight %d", list, edge.weight);
+        if (edge.declarer != edge.from)
+            list = fp_format(t, "%s from rank %d", list, edge.declarer);
+    }
+    FP_DESCRIBE(t, "  %d edges%s%s", graph->edge_count, list,
+                graph->edge_count > MOST_SHOWN ? ", ..." : "");
+}
+
+static void draw_graph(fp_case *t, fp_topology *graph, bool for_exchange)
+{
+    bool is_general = graph->kind == FP_GRAPH;
+    draw_edges(t, graph, is_general && for_exchange);
+    if (!is_general) {
+        graph->source_order = fp_draw_permutation(t, graph->edge_count);
+        graph->weighted = fp_choose_flag(t, "weighted", 2);
+        graph->has_info = fp_one_in(t, 6);
+        graph->null_arrays = !for_exchange && fp_one_in(t, 2);
+        fp_param_flag(t, "null_arrays", graph->null_arrays);
+    }
+    if (graph->kind == FP_DIST_GRAPH)
+        choose_declarers(t, graph);
+    if (fp_explaining(t))
+        describe_edges(t, graph);
+}
+
+static void note_edges(fp_case *t, const fp_topology *topology)
+{
+    int count;
+    const fp_link *links = fp_topology_links(t, topology, &count);
+    size_t nodes = (size_t)topology->nodes;
+    int *between = fp_alloc(t, nodes * nodes, sizeof *between);
+    int *ins = fp_alloc(t, nodes, sizeof *ins), *outs = fp_alloc(t, nodes, sizeof *outs);
+    if (count == 0)
+        fp_param(t, "edges", "none");
+    for (const fp_link *link = links; link < links + count; link++) {
+        if (link->from == FP_NOBODY || link->to == FP_NOBODY) {
+            fp_param(t, "edges", "border");
+            continue;
+        }
+        outs[link->from]++;
+        ins[link->to]++;
+        if (link->from == link->to)
+            fp_param(t, "edges", "self");
+        if (between[link->from * topology->nodes + link->to]++ > 0)
+            fp_param(t, "edges", "parallel");
+    }
+    for (size_t node = 0; node < nodes; node++)
+        if (ins[node] != outs[node] || ins[node] == 0)
+            fp_param(t, "edges", ins[node] == outs[node] ? "isolated" : "one_way");
+}
+
+fp_topology fp_choose_topology(fp_case *t, fp_topology_recipe recipe, int size)
+{
+    static const char *const names[FP_TOPOLOGY_KINDS] = {"cart", "graph", "adjacent", "dist_graph"};
+    static const char *const constructors[FP_TOPOLOGY_KINDS] = {
+        "MPI_Cart_create", "MPI_Graph_create", "MPI_Dist_graph_create_adjacent",
+        "MPI_Dist_graph_create"};
+    fp_topology topology = {.kind = recipe.kind, .nodes = size};
+    if (recipe.kind <= FP_GRAPH && !recipe.for_exchange && fp_one_in(t, 4))
+        topology.nodes = fp_draw_between(t, recipe.kind == FP_CART, size);
+    topology.reorder = !recipe.keeps_ranks && fp_one_in(t, recipe.for_exchange ? 6 : 3);
+    fp_param(t, "topology", names[recipe.kind]);
+    fp_param_int(t, "nodes", topology.nodes);
+    fp_param_flag(t, "reorder", topology.reorder);
+    FP_DESCRIBE(t, "%s, %d nodes%s", constructors[recipe.kind], topology.nodes,
+                topology.reorder ? ", reorder" : "");
+    if (recipe.kind == FP_CART)
+        draw_grid(t, &topology);
+    else
+        draw_graph(t, &topology, recipe.for_exchange);
+    if (fp_keeps_params(t))
+        note_edges(t, &topology);
+    return topology;
+}

@@ -1,0 +1,20 @@
+/* Whole cases that hold for every kind of topology. */
+#ifndef FP_TOPOLOGY_SCENARIOS_H
+#define FP_TOPOLOGY_SCENARIOS_H
+
+#include "topologies.h"
+
+/* Chooses a communicator and a topology on it, and enters that. */
+bool fp_choose_topology_comm(fp_case *t, fp_topology_recipe recipe, fp_topology *topology,
+                             fp_comm *comm);
+
+/* The inquiry functions return what the constructor was given. */
+void fp_check_inquiries(fp_case *t, fp_topology_kind kind);
+/* Constructors that follow each other closely each make their own topology. */
+void fp_check_back_to_back(fp_case *t, fp_topology_kind kind);
+/* Attributes don't pass from the old communicator to the new one. */
+void fp_check_attributes_stay(fp_case *t, fp_topology_kind kind);
+/* A duplicate has the topology, even once the original is freed; a split has none. */
+void fp_check_copies(fp_case *t, fp_topology_kind kind);
+
+#endif

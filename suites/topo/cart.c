@@ -1,0 +1,126 @@
+/* Cartesian topologies. */
+#include "fencepost.h"
+#include "topo/scenarios.h"
+
+FP_TEST(cart, inquiries, "8.5.1", .cases = 100)
+{
+    fp_check_inquiries(t, FP_CART);
+}
+
+FP_TEST(cart, back_to_back, "8.5.1", .cases = 10)
+{
+    fp_check_back_to_back(t, FP_CART);
+}
+
+FP_TEST(cart, attributes_stay, "8.4", .cases = 10)
+{
+    fp_check_attributes_stay(t, FP_CART);
+}
+
+FP_TEST(cart, copies, "7.4.2", .cases = 25)
+{
+    fp_check_copies(t, FP_CART);
+}
+
+static bool enter_grid(fp_case *t, fp_topology *grid, fp_comm *comm)
+{
+    return fp_choose_topology_comm(t, (fp_topology_recipe){.kind = FP_CART, .for_exchange = true},
+                                   grid, comm);
+}
+
+static void observe_rank(fp_case *t, const char *name, int rank)
+{
+    fp_observe_text(t, name, rank == MPI_PROC_NULL ? "MPI_PROC_NULL" : fp_format(t, "%d", rank));
+}
+
+static void observe_shift(fp_case *t, fp_comm comm, int direction, int step)
+{
+    int source = comm.size, destination = comm.size;
+    FP_CALL(MPI_Cart_shift(comm.handle, direction, step, &source, &destination));
+    const char *shift = fp_format(t, "a shift by %d in direction %d", step, direction);
+    observe_rank(t, fp_format(t, "the source of %s", shift), source);
+    observe_rank(t, fp_format(t, "the destination of %s", shift), destination);
+}
+
+/* A step may go round a periodic dimension many times. */
+FP_TEST(cart, shift, "8.5.6", .cases = 60)
+{
+    enum { FAR = 1000 };
+    fp_topology grid;
+    fp_comm comm;
+    if (!enter_grid(t, &grid, &comm))
+        return;
+    for (int d = 0; d < grid.ndims; d++) {
+        for (int step = 1; step <= 2 * grid.dims[d] + 1; step++) {
+            observe_shift(t, comm, d, step);
+            observe_shift(t, comm, d, -step);
+        }
+        observe_shift(t, comm, d, fp_draw_between(t, 1, FAR));
+        observe_shift(t, comm, d, -fp_draw_between(t, 1, FAR));
+    }
+}
+
+FP_TEST(cart, rank_wraps_round, "8.5.5", .cases = 40)
+{
+    enum { QUERIES = 12, LAPS = 3 };
+    fp_topology grid;
+    fp_comm comm;
+    if (!enter_grid(t, &grid, &comm))
+        return;
+    for (int i = 0; i < QUERIES; i++) {
+        int coords[FP_MOST_DIMS] = {0}, rank = -1;
+        for (int d = 0; d < grid.ndims; d++) {
+            int beyond = grid.periods[d] ? LAPS * grid.dims[d] : 0;
+            coords[d] = fp_draw_between(t, -beyond, grid.dims[d] - 1 + beyond);
+        }
+        FP_CALL(MPI_Cart_rank(comm.handle, coords, &rank));
+        fp_observe_int(t, fp_format(t, "the rank at %s", fp_ints_text(t, coords, grid.ndims)),
+                       rank);
+    }
+}
+
+/* A subgrid is cut again, down to one of no dimensions. */
+FP_TEST(cart, sub, "8.5.7", .cases = 100)
+{
+    fp_topology grid;
+    fp_comm whole;
+    if (!enter_grid(t, &grid, &whole))
+        return;
+    fp_comm part = whole;
+    int ndims = grid.ndims;
+    for (int cuts = fp_choose_int(t, "cuts", 1, 2); cuts > 0; cuts--) {
+        int remain[FP_MOST_DIMS] = {0}, kept = 0;
+        for (int d = 0; d < ndims; d++) {
+            remain[d] = !fp_one_in(t, 3);
+            kept += remain[d];
+        }
+        fp_param_int(t, "cut_ndims", ndims);
+        fp_param_int(t, "kept_ndims", kept);
+        FP_DESCRIBE(t, "MPI_Cart_sub, remain_dims %s", fp_ints_text(t, remain, ndims));
+        ndims = kept;
+        MPI_Comm handle = MPI_COMM_NULL;
+
+        FP_CALL(MPI_Cart_sub(part.handle, remain, &handle));
+
+        if (!FP_CHECK(t, handle != MPI_COMM_NULL, "MPI_Cart_sub gave MPI_COMM_NULL"))
+            return;
+        part = fp_adopt_comm(t, handle);
+        int *members = fp_alloc(t, (size_t)part.size, sizeof *members);
+        FP_CALL(MPI_Allgather(&whole.rank, 1, MPI_INT, members, 1, MPI_INT, part.handle));
+        fp_observe_ints(t, "the subgrid's members", members, part.size);
+        fp_observe_topology(t, FP_CART, part.handle);
+    }
+}
+
+FP_TEST(cart, map, "8.5.8", .cases = 20)
+{
+    fp_comm comm;
+    if (!fp_choose_comm(t, 1, &comm))
+        return;
+    fp_topology grid = fp_choose_topology(t, (fp_topology_recipe){.kind = FP_CART}, comm.size);
+    int place = comm.size;
+
+    FP_CALL(MPI_Cart_map(comm.handle, grid.ndims, grid.dims, grid.periods, &place));
+
+    fp_check_places(t, comm, place, grid.nodes);
+}

@@ -1,0 +1,158 @@
+/* MPI_Dist_graph_create and MPI_Dist_graph_create_adjacent. */
+#include "fencepost.h"
+#include "topo/scenarios.h"
+
+#include <string.h>
+
+FP_TEST(dist_graph, inquiries, "8.5.4", .cases = 150)
+{
+    fp_check_inquiries(t, FP_DIST_GRAPH);
+}
+
+FP_TEST(dist_graph, back_to_back, "8.5.4", .cases = 20)
+{
+    fp_check_back_to_back(t, FP_DIST_GRAPH);
+}
+
+FP_TEST(dist_graph, attributes_stay, "8.4", .cases = 10)
+{
+    fp_check_attributes_stay(t, FP_DIST_GRAPH);
+}
+
+FP_TEST(dist_graph, copies, "7.4.2", .cases = 25)
+{
+    fp_check_copies(t, FP_DIST_GRAPH);
+}
+
+FP_TEST(dist_graph_adjacent, inquiries, "8.5.4", .cases = 150)
+{
+    fp_check_inquiries(t, FP_ADJACENT);
+}
+
+FP_TEST(dist_graph_adjacent, back_to_back, "8.5.4", .cases = 10)
+{
+    fp_check_back_to_back(t, FP_ADJACENT);
+}
+
+FP_TEST(dist_graph_adjacent, attributes_stay, "8.4", .cases = 10)
+{
+    fp_check_attributes_stay(t, FP_ADJACENT);
+}
+
+FP_TEST(dist_graph_adjacent, copies, "7.4.2", .cases = 25)
+{
+    fp_check_copies(t, FP_ADJACENT);
+}
+
+enum { UNSET = -1 };
+
+static int *unset_ints(fp_case *t, int count)
+{
+    return memset(fp_alloc(t, (size_t)count + 1, sizeof(int)), UNSET,
+                  ((size_t)count + 1) * sizeof(int));
+}
+
+static void check_prefix(fp_case *t, const char *name, const int *got, const int *whole, int length,
+                         int degree)
+{
+    for (int i = 0; i <= degree; i++)
+        FP_CHECK(t, got[i] == (i < length ? whole[i] : UNSET), "%s: asked for %d of %s, got %s",
+                 name, length, fp_ints_text(t, whole, degree), fp_ints_text(t, got, degree + 1));
+}
+
+/* A second query has the order of the first, and short arrays get the first part of it. */
+static void check_partial_query(fp_case *t, fp_topology_kind kind)
+{
+    static const char *const lengths[] = {"exact", "short", "long"};
+    enum { EXACT, SHORT, LONG };
+    int length = fp_enumerate_name(t, "arrays", lengths, FP_LENGTH(lengths));
+    bool skips[] = {false, false};
+    skips[0] = fp_choose_flag(t, "skips_source_weights", 3);
+    skips[1] = fp_choose_flag(t, "skips_destination_weights", 3);
+    fp_topology graph;
+    fp_comm comm;
+    if (!fp_choose_topology_comm(t, (fp_topology_recipe){.kind = kind, .keeps_ranks = true}, &graph,
+                                 &comm))
+        return;
+    fp_neighbours whole[2], part[2];
+    int *volatile weights[2]; /* GCC would take MPI_UNWEIGHTED for an array that is too short */
+    fp_query_neighbours(t, comm.handle, &whole[0], &whole[1]);
+    for (int i = 0; i < 2; i++) {
+        part[i].degree = length == SHORT ? whole[i].degree / 2 : whole[i].degree + (length == LONG);
+        part[i].ranks = unset_ints(t, whole[i].degree);
+        part[i].weights = unset_ints(t, whole[i].degree);
+        weights[i] = skips[i] ? MPI_UNWEIGHTED : part[i].weights;
+    }
+
+    FP_CALL(MPI_Dist_graph_neighbors(comm.handle, part[0].degree, part[0].ranks, weights[0],
+                                     part[1].degree, part[1].ranks, weights[1]));
+
+    for (int i = 0; i < 2; i++) {
+        int degree = whole[i].degree, given = length == SHORT ? part[i].degree : degree;
+        check_prefix(t, i ? "destinations" : "sources", part[i].ranks, whole[i].ranks, given,
+                     degree);
+        check_prefix(t, i ? "the destinations' weights" : "the sources' weights", part[i].weights,
+                     whole[i].weights, graph.weighted && !skips[i] ? given : 0, degree);
+    }
+}
+
+FP_TEST(dist_graph, partial_query, "8.5.5", .cases = 30)
+{
+    check_partial_query(t, FP_DIST_GRAPH);
+}
+
+FP_TEST(dist_graph_adjacent, partial_query, "8.5.5", .cases = 30)
+{
+    check_partial_query(t, FP_ADJACENT);
+}
+
+static int earlier_mentions(fp_neighbours list, int slot)
+{
+    int mentions = 0;
+    for (int i = 0; i < slot; i++)
+        mentions += list.ranks[i] == list.ranks[slot];
+    return mentions;
+}
+
+typedef struct {
+    int from, to, ordinal;
+} label;
+
+/* The order of neighbours is the library's own, so each block says where it belongs. */
+FP_TEST(dist_graph, exchange, "8.6.2", .cases = 80)
+{
+    enum { INTS = sizeof(label) / sizeof(int) };
+    static const char *const forms[] = {"blocking", "nonblocking"};
+    bool is_blocking = fp_enumerate_name(t, "form", forms, FP_LENGTH(forms)) == 0;
+    fp_param(t, "collective", "neighbor_alltoall");
+    fp_param(t, "call", is_blocking ? "MPI_Neighbor_alltoall" : "MPI_Ineighbor_alltoall");
+    fp_topology_recipe recipe = {.kind = FP_DIST_GRAPH, .for_exchange = true};
+    fp_topology graph;
+    fp_comm comm;
+    if (!fp_choose_topology_comm(t, recipe, &graph, &comm))
+        return;
+    fp_neighbours in, out;
+    fp_query_neighbours(t, comm.handle, &in, &out);
+    label *sent = fp_alloc(t, (size_t)out.degree, sizeof *sent);
+    label *got = (label *)unset_ints(t, INTS * in.degree);
+    for (int slot = 0; slot < out.degree; slot++)
+        sent[slot] = (label){comm.rank, out.ranks[slot], earlier_mentions(out, slot)};
+
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (is_blocking)
+        FP_CALL(MPI_Neighbor_alltoall(sent, INTS, MPI_INT, got, INTS, MPI_INT, comm.handle));
+    else
+        FP_CALL(
+            MPI_Ineighbor_alltoall(sent, INTS, MPI_INT, got, INTS, MPI_INT, comm.handle, &request));
+    FP_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+
+    fp_observe_int(t, "indegree", in.degree);
+    for (int slot = 0; slot < in.degree; slot++) {
+        label due = {in.ranks[slot], comm.rank, earlier_mentions(in, slot)};
+        FP_CHECK(t, memcmp(&due, &got[slot], sizeof due) == 0,
+                 "slot %d: expected block %d of those from %d to %d, got block %d of those from %d "
+                 "to %d",
+                 slot, due.ordinal, due.from, due.to, got[slot].ordinal, got[slot].from,
+                 got[slot].to);
+    }
+}

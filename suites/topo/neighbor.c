@@ -1,0 +1,124 @@
+/* The neighbourhood collectives, on each topology whose order of neighbours is fixed. */
+#include "coll/operations.h"
+#include "fencepost.h"
+#include "topo/scenarios.h"
+
+static bool choose_party(fp_case *t, fp_topology_kind kind, fp_party *party)
+{
+    fp_topology topology;
+    fp_comm comm;
+    if (!fp_choose_topology_comm(t, (fp_topology_recipe){.kind = kind, .for_exchange = true},
+                                 &topology, &comm))
+        return false;
+    *party = fp_topology_party(t, &topology, comm);
+    return true;
+}
+
+static fp_topology_kind draw_kind(fp_case *t)
+{
+    return (fp_topology_kind)fp_draw_between(t, FP_CART, FP_ADJACENT);
+}
+
+static void check_exchange(fp_case *t, fp_topology_kind kind, fp_recipe recipe)
+{
+    fp_party party;
+    recipe.kinds = FP_NEIGHBOR_KINDS;
+    if (fp_supports(t, recipe) && choose_party(t, kind, &party))
+        fp_check_collective_on(t, &party, recipe);
+}
+
+enum { MODEST_BYTES = 16 << 10 };
+
+FP_TEST(neighbor, on_cart, "8.6", .cases = 250)
+{
+    check_exchange(t, FP_CART, (fp_recipe){.most_bytes = MODEST_BYTES});
+}
+
+FP_TEST(neighbor, on_graph, "8.6", .cases = 150)
+{
+    check_exchange(t, FP_GRAPH, (fp_recipe){.most_bytes = MODEST_BYTES});
+}
+
+FP_TEST(neighbor, on_dist_graph, "8.6", .cases = 250)
+{
+    check_exchange(t, FP_ADJACENT, (fp_recipe){.most_bytes = MODEST_BYTES});
+}
+
+FP_TEST(neighbor, derived_types, "8.6", .cases = 250)
+{
+    check_exchange(t, draw_kind(t), (fp_recipe){.types = FP_DERIVED_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(neighbor, empty_types, "8.6", .cases = 50)
+{
+    check_exchange(t, draw_kind(t), (fp_recipe){.types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
+}
+
+FP_TEST(neighbor, null_arguments, "8.6", .cases = 60)
+{
+    check_exchange(t, draw_kind(t), (fp_recipe){.nulls = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(neighbor, distant_data, "8.6", .cases = 40)
+{
+    check_exchange(t, draw_kind(t), (fp_recipe){.distant = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(neighbor, freed_types, "8.7", .cases = 40)
+{
+    check_exchange(t, draw_kind(t),
+                   (fp_recipe){.forms = FP_ONLY(FP_NONBLOCKING),
+                               .types = FP_DERIVED_TYPES,
+                               .most_bytes = FP_TINY,
+                               .frees_early = true});
+}
+
+FP_TEST(neighbor, long_messages, "8.6", .cases = 20)
+{
+    check_exchange(t, draw_kind(t), (fp_recipe){.most_bytes = 2 * (size_t)FP_MEDIUM});
+}
+
+FP_TEST(neighbor, persistent, "8.8", .cases = 150)
+{
+    check_exchange(t, draw_kind(t),
+                   (fp_recipe){.forms = FP_ONLY(FP_PERSISTENT),
+                               .types = FP_MIXED_TYPES,
+                               .most_bytes = FP_TINY});
+}
+
+FP_TEST(neighbor, large_count, "8.6", .cases = 90)
+{
+    check_exchange(t, draw_kind(t),
+                   (fp_recipe){.forms = FP_ANY_FORM,
+                               .large_count = true,
+                               .types = FP_MIXED_TYPES,
+                               .most_bytes = FP_TINY});
+}
+
+FP_TEST(neighbor, in_flight, "8.7", .cases = 60)
+{
+    fp_recipe recipe = {
+        .kinds = FP_NEIGHBOR_KINDS, .forms = FP_ONLY(FP_NONBLOCKING), .most_bytes = MODEST_BYTES};
+    fp_party party;
+    if (choose_party(t, draw_kind(t), &party))
+        fp_check_in_flight(t, &party, 1, recipe);
+}
+
+FP_TEST(neighbor, in_a_row, "8.6", .cases = 40)
+{
+    fp_party party;
+    if (choose_party(t, draw_kind(t), &party))
+        fp_check_sequence(t, &party,
+                          (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY});
+}
+
+/* The ordinary collectives take no notice of a topology. */
+FP_TEST(neighbor, beside_dense_collectives, "8.6", .cases = 40)
+{
+    fp_party party;
+    if (choose_party(t, draw_kind(t), &party)) {
+        fp_party everyone = fp_party_of(t, fp_comm_of(party.handle));
+        fp_check_collective_on(t, &everyone,
+                               (fp_recipe){.kinds = FP_DATA_KINDS, .most_bytes = FP_TINY});
+    }
+}
