@@ -1,6 +1,7 @@
 /* MPI_Allreduce and MPI_Iallreduce. */
 #include "coll/operations.h"
 #include "fencepost.h"
+#include "hash.h"
 
 enum { KINDS = FP_ONLY(FP_ALLREDUCE) };
 
@@ -48,4 +49,35 @@ FP_TEST(allreduce, large_messages, "6.9.6", .cases = 6)
                                        .types = FP_MIXED_TYPES,
                                        .ops = FP_MIXED_OP,
                                        .most_bytes = FP_LARGE});
+}
+
+/* Sums that round depend on their order, which is the library's choice; but it is one choice. */
+FP_TEST(allreduce, same_on_every_rank, "6.9.6", .cases = 40, .min_ranks = 2)
+{
+    fp_comm comm;
+    if (!fp_choose_comm(t, 2, &comm))
+        return;
+    bool is_blocking = fp_enumerate(t, 2) == 0;
+    fp_param(t, "call", is_blocking ? "MPI_Allreduce" : "MPI_Iallreduce");
+    int count = fp_choose_elements(t, sizeof(double), FP_MEDIUM);
+    FP_DESCRIBE(t, "%s(MPI_SUM) of %d doubles that round",
+                is_blocking ? "MPI_Allreduce" : "MPI_Iallreduce", count);
+    double *mine = fp_alloc(t, (size_t)count, sizeof *mine),
+           *sums = fp_alloc(t, (size_t)count, sizeof *sums);
+    uint64_t random = fp_combine(fp_draw_salt(t), (uint64_t)comm.rank);
+    for (int i = 0; i < count; i++)
+        mine[i] = 1.0 / (double)(fp_next_random(&random) % 1000 + 1);
+
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (is_blocking)
+        FP_CALL(MPI_Allreduce(mine, sums, count, MPI_DOUBLE, MPI_SUM, comm.handle));
+    else
+        FP_CALL(MPI_Iallreduce(mine, sums, count, MPI_DOUBLE, MPI_SUM, comm.handle, &request));
+    FP_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+
+    double *first = comm.rank == 0 ? sums : mine;
+    FP_CALL(MPI_Bcast(first, count, MPI_DOUBLE, 0, comm.handle));
+    for (int i = 0; i < count; i++)
+        FP_CHECK(t, sums[i] == first[i], "element %d is %a, but %a on rank 0", i, sums[i],
+                 first[i]);
 }

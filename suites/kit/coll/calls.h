@@ -1,6 +1,6 @@
 /* Makes a collective call, in any of its forms, from one rank's arguments. */
-#ifndef FP_CALLS_H
-#define FP_CALLS_H
+#ifndef FP_COLL_CALLS_H
+#define FP_COLL_CALLS_H
 
 #include "collective.h"
 

@@ -2,8 +2,6 @@
 
 #include "choices.h"
 
-#include <sched.h>
-
 fp_completion fp_choose_completion(fp_case *t)
 {
     static const char *const names[FP_COMPLETIONS] = {
@@ -64,7 +62,7 @@ void fp_complete_requests(fp_case *t, fp_completion way, MPI_Request *requests, 
                       count))
             return;
         if (more == 0) /* with no other MPI call, since testing alone must make progress */
-            sched_yield();
+            fp_yield();
         done += more;
     }
 }

@@ -1,6 +1,6 @@
 /* The ways of completing requests (3.7.3, 3.7.5). */
-#ifndef FP_COMPLETIONS_H
-#define FP_COMPLETIONS_H
+#ifndef FP_COLL_COMPLETIONS_H
+#define FP_COLL_COMPLETIONS_H
 
 #include "test.h"
 

@@ -1,7 +1,7 @@
 /* One rank's part in a collective: its buffers and arguments, and the steps from start to result.
  */
-#ifndef FP_OPERATIONS_H
-#define FP_OPERATIONS_H
+#ifndef FP_COLL_OPERATIONS_H
+#define FP_COLL_OPERATIONS_H
 
 #include "buffers.h"
 #include "calls.h"

@@ -1,10 +1,10 @@
 /* Draws legal collective calls. A recipe says what a test is about; what it leaves 0 is simple. */
-#ifndef FP_RECIPES_H
-#define FP_RECIPES_H
+#ifndef FP_COLL_RECIPES_H
+#define FP_COLL_RECIPES_H
 
 #include "collective.h"
 
-#define FP_ONLY(kind_or_form) (1U << (kind_or_form))
+#define FP_ONLY(member) (1U << (member))
 #define FP_KINDS(first, last) (FP_ONLY((last) + 1) - FP_ONLY(first))
 
 enum {

@@ -1,6 +1,6 @@
 /* Draws the counts, types and displacements of a call whose other choices have been made. */
-#ifndef FP_SIDES_H
-#define FP_SIDES_H
+#ifndef FP_COLL_SIDES_H
+#define FP_COLL_SIDES_H
 
 #include "recipes.h"
 

@@ -1,0 +1,85 @@
+/* No rank leaves a barrier before all have entered it; on an intercommunicator, all of the other
+ * group. Each rank that leaves tells the last one, which looks for such news before it enters. */
+#include "coll/completions.h"
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { MOST_ROUNDS = 4, LOOKS = 3 };
+
+static void look_for_leavers(fp_case *t, const fp_party *party, int round)
+{
+    fp_linger();
+    for (int look = 0; look < LOOKS; look++) {
+        int has_left = 0;
+        MPI_Status status;
+        FP_CALL(MPI_Iprobe(MPI_ANY_SOURCE, round, party->handle, &has_left, &status));
+        FP_CHECK(t, !has_left, "rank %d left barrier %d before this rank entered it",
+                 status.MPI_SOURCE, round + 1);
+        fp_yield();
+    }
+}
+
+static bool waits_for(const fp_party *party, int member, int last)
+{
+    return fp_is_inter(party) ? fp_group_of(party, member) != fp_group_of(party, last)
+                              : member != last;
+}
+
+static void check_barriers(fp_case *t, const fp_party *party, unsigned forms)
+{
+    fp_collective call =
+        fp_choose_collective(t, party, (fp_recipe){.kinds = FP_ONLY(FP_BARRIER), .forms = forms});
+    fp_completion way = call.form == FP_BLOCKING ? FP_BY_WAIT : fp_choose_completion(t);
+    fp_collective_op *op = fp_prepare_collective(t, call, 0);
+    int rounds = fp_choose_int(t, "rounds", 1, MOST_ROUNDS);
+    if (call.form == FP_PERSISTENT)
+        fp_call_collective(t, op);
+
+    for (int round = 0; round < rounds; round++) {
+        int last = fp_draw(t, party->size);
+        if (party->me == last && party->size > 1)
+            look_for_leavers(t, party, round);
+        if (call.form == FP_PERSISTENT)
+            FP_CALL(MPI_Start(&op->request));
+        else
+            fp_call_collective(t, op);
+        if (call.form != FP_BLOCKING)
+            fp_complete_requests(t, way, &op->request, 1);
+
+        if (waits_for(party, party->me, last))
+            FP_CALL(MPI_Send(NULL, 0, MPI_INT, fp_rank_of(party, last), round, party->handle));
+        for (int member = 0; party->me == last && member < party->size; member++)
+            if (waits_for(party, member, last))
+                FP_CALL(MPI_Recv(NULL, 0, MPI_INT, fp_rank_of(party, member), round, party->handle,
+                                 MPI_STATUS_IGNORE));
+    }
+    if (call.form == FP_PERSISTENT)
+        FP_CALL(MPI_Request_free(&op->request));
+}
+
+static void check_within_group(fp_case *t, unsigned forms)
+{
+    fp_comm comm;
+    if (!fp_choose_comm(t, 1, &comm))
+        return;
+    fp_party party = fp_party_of(t, comm);
+    check_barriers(t, &party, forms);
+}
+
+FP_TEST(barrier, holds_everyone, "6.3", .cases = 40)
+{
+    check_within_group(t, FP_ONLY(FP_BLOCKING) | FP_ONLY(FP_NONBLOCKING));
+}
+
+FP_TEST(barrier, persistent, "6.13.1", .cases = 15)
+{
+    if (fp_has_forms(t, true, false))
+        check_within_group(t, FP_ONLY(FP_PERSISTENT));
+}
+
+FP_TEST(barrier, intercomm, "6.3", .cases = 30, .min_ranks = 2)
+{
+    fp_party party;
+    if (fp_choose_intercomm(t, &party))
+        check_barriers(t, &party, FP_ONLY(FP_BLOCKING) | FP_ONLY(FP_NONBLOCKING));
+}

@@ -1,0 +1,41 @@
+/* Collectives between the two groups of an intercommunicator. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+static void check_between_groups(fp_case *t, fp_recipe recipe)
+{
+    fp_party party;
+    recipe.kinds = FP_INTER_KINDS;
+    if (fp_supports(t, recipe) && fp_choose_intercomm(t, &party))
+        fp_check_collective_on(t, &party, recipe);
+}
+
+FP_TEST(intercomm, basic_types, "6.2.2", .cases = 336, .min_ranks = 2)
+{
+    check_between_groups(t, (fp_recipe){.ops = FP_MIXED_OP});
+}
+
+FP_TEST(intercomm, derived_types, "6.2.2", .cases = 280, .min_ranks = 2)
+{
+    check_between_groups(t, (fp_recipe){.types = FP_DERIVED_TYPES});
+}
+
+FP_TEST(intercomm, null_arguments, "6.2.3", .cases = 112, .min_ranks = 2)
+{
+    check_between_groups(t, (fp_recipe){.nulls = true, .most_bytes = FP_TINY});
+}
+
+FP_TEST(intercomm, persistent, "6.13", .cases = 84, .min_ranks = 2)
+{
+    check_between_groups(
+        t, (fp_recipe){.forms = FP_ONLY(FP_PERSISTENT), .ops = FP_MIXED_OP, .most_bytes = FP_TINY});
+}
+
+FP_TEST(intercomm, in_flight, "6.12", .cases = 40, .min_ranks = 2)
+{
+    fp_party party;
+    if (fp_choose_intercomm(t, &party))
+        fp_check_in_flight(
+            t, &party, 1,
+            (fp_recipe){.kinds = FP_INTER_KINDS | FP_ONLY(FP_BARRIER), .most_bytes = FP_TINY});
+}

@@ -1,0 +1,170 @@
+/* Collectives that overlap in time with each other, with messages, or with freeing. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+enum { ALL_KINDS = FP_KINDS(FP_BARRIER, FP_EXSCAN), MODEST_BYTES = 32 << 10 };
+
+static bool choose_party(fp_case *t, fp_party *party)
+{
+    fp_comm comm;
+    if (!fp_choose_comm(t, 1, &comm))
+        return false;
+    *party = fp_party_of(t, comm);
+    return true;
+}
+
+FP_TEST(overlap, in_flight, "6.12", .cases = 150)
+{
+    fp_recipe recipe = {.kinds = ALL_KINDS,
+                        .forms = FP_ONLY(FP_NONBLOCKING),
+                        .ops = FP_MIXED_OP,
+                        .most_bytes = MODEST_BYTES};
+    fp_party party;
+    if (choose_party(t, &party))
+        fp_check_in_flight(t, &party, 1, recipe);
+}
+
+/* Blocking calls come in between, on the communicator and on one with its ranks reversed. */
+FP_TEST(overlap, two_communicators, "6.14", .cases = 80)
+{
+    fp_party parties[2];
+    if (!choose_party(t, &parties[0]))
+        return;
+    MPI_Comm reversed;
+    FP_CALL(MPI_Comm_split(parties[0].handle, 0, -parties[0].me, &reversed));
+    FP_DESCRIBE(t, "even calls are on a communicator with the ranks reversed");
+    parties[1] = fp_party_of(t, fp_adopt_comm(t, reversed));
+    fp_check_in_flight(t, parties, 2, (fp_recipe){.kinds = ALL_KINDS, .most_bytes = MODEST_BYTES});
+}
+
+FP_TEST(overlap, in_a_row, "6.14", .cases = 150)
+{
+    fp_party party;
+    if (choose_party(t, &party))
+        fp_check_sequence(
+            t, &party,
+            (fp_recipe){.kinds = ALL_KINDS, .ops = FP_MIXED_OP, .most_bytes = MODEST_BYTES});
+}
+
+FP_TEST(overlap, freed_handles, "6.12", .cases = 128)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
+                                       .forms = FP_ONLY(FP_NONBLOCKING),
+                                       .types = FP_DERIVED_TYPES,
+                                       .frees_early = true});
+}
+
+static fp_collective_op *prepare_any(fp_case *t, const fp_party *party, unsigned forms)
+{
+    fp_recipe recipe = {.kinds = ALL_KINDS, .forms = forms, .most_bytes = MODEST_BYTES};
+    fp_collective_op *op = fp_prepare_collective(t, fp_choose_collective(t, party, recipe), 0);
+    fp_load_collective(t, op, 0);
+    return op;
+}
+
+/* Pending operations complete normally after MPI_Comm_free. */
+FP_TEST(overlap, freed_communicator, "7.4.3", .cases = 34)
+{
+    fp_party party;
+    if (!choose_party(t, &party))
+        return;
+    MPI_Comm parent = party.handle;
+    FP_CALL(MPI_Comm_dup(parent, &party.handle));
+    fp_collective_op *op = prepare_any(t, &party, FP_ONLY(FP_NONBLOCKING));
+    FP_DESCRIBE(t, "on a duplicate, which is freed before the wait");
+
+    fp_call_collective(t, op);
+    FP_CALL(MPI_Comm_free(&party.handle));
+    FP_CALL(MPI_Wait(&op->request, MPI_STATUS_IGNORE));
+
+    fp_observe_collective(t, op);
+}
+
+/* A receive that matches any message must not take a collective's, nor a collective a message. */
+FP_TEST(overlap, wildcard_receive, "6.1", .cases = 68)
+{
+    enum { TAGS = 40 };
+    fp_party party;
+    if (!choose_party(t, &party))
+        return;
+    fp_collective_op *op = prepare_any(t, &party, 0);
+    bool sends_first = fp_choose_flag(t, "sends_first", 2);
+    int tag = fp_draw(t, TAGS), next = (party.me + 1) % party.size, got = -1;
+    FP_DESCRIBE(t, "a %s to the next rank is pending meanwhile",
+                sends_first ? "send" : "wildcard receive");
+    MPI_Request pending;
+
+    if (sends_first)
+        FP_CALL(MPI_Isend(&party.me, 1, MPI_INT, next, tag, party.handle, &pending));
+    else
+        FP_CALL(MPI_Irecv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, party.handle, &pending));
+    fp_call_collective(t, op);
+    FP_CALL(MPI_Wait(&op->request, MPI_STATUS_IGNORE));
+    if (sends_first)
+        FP_CALL(MPI_Recv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, party.handle,
+                         MPI_STATUS_IGNORE));
+    else
+        FP_CALL(MPI_Send(&party.me, 1, MPI_INT, next, tag, party.handle));
+    FP_CALL(MPI_Wait(&pending, MPI_STATUS_IGNORE));
+
+    fp_observe_int(t, "the message", got);
+    fp_observe_collective(t, op);
+}
+
+/* One rank completes the collective while all others are blocked in a receive from it. It starts
+ * only once they have, which a call that isn't local would never let happen. */
+FP_TEST(overlap, progress_in_receive, "6.14", .cases = 51, .min_ranks = 2)
+{
+    fp_comm comm;
+    if (!fp_choose_comm(t, 2, &comm))
+        return;
+    fp_party party = fp_party_of(t, comm);
+    fp_collective_op *op = prepare_any(t, &party, FP_ONLY(FP_NONBLOCKING));
+    int first = fp_draw(t, comm.size);
+    FP_DESCRIBE(t, "rank %d starts last, and completes while the others are in MPI_Recv", first);
+
+    if (comm.rank == first) {
+        for (int others = 1; others < comm.size; others++)
+            FP_CALL(MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, comm.handle, MPI_STATUS_IGNORE));
+        fp_call_collective(t, op);
+        FP_CALL(MPI_Wait(&op->request, MPI_STATUS_IGNORE));
+        for (int rank = 0; rank < comm.size; rank++)
+            if (rank != first)
+                FP_CALL(MPI_Send(NULL, 0, MPI_INT, rank, 0, comm.handle));
+    } else {
+        fp_call_collective(t, op);
+        FP_CALL(MPI_Send(NULL, 0, MPI_INT, first, 0, comm.handle));
+        FP_CALL(MPI_Recv(NULL, 0, MPI_INT, first, 0, comm.handle, MPI_STATUS_IGNORE));
+        FP_CALL(MPI_Wait(&op->request, MPI_STATUS_IGNORE));
+    }
+
+    fp_observe_collective(t, op);
+}
+
+/* More than a small pool of tags or requests would hold. */
+FP_TEST(overlap, hundreds_in_flight, "6.12", .cases = 3)
+{
+    enum { FEWEST = 100, MOST = 600 };
+    fp_comm comm;
+    if (!fp_choose_comm(t, 1, &comm))
+        return;
+    int count = fp_choose_int(t, "in_flight", FEWEST, MOST);
+    FP_DESCRIBE(t, "%d calls, MPI_Ibcast and MPI_Iallreduce in turn, completed last to first",
+                count);
+    int *mine = fp_alloc(t, (size_t)count, sizeof *mine),
+        *got = fp_alloc(t, (size_t)count, sizeof *got);
+    MPI_Request *requests = fp_alloc(t, (size_t)count, sizeof *requests);
+
+    for (int i = 0; i < count; i++) {
+        mine[i] = got[i] = i * comm.size + comm.rank;
+        if (i % 2 == 0)
+            FP_CALL(MPI_Ibcast(&got[i], 1, MPI_INT, i / 2 % comm.size, comm.handle, &requests[i]));
+        else
+            FP_CALL(
+                MPI_Iallreduce(&mine[i], &got[i], 1, MPI_INT, MPI_SUM, comm.handle, &requests[i]));
+    }
+    for (int i = count - 1; i >= 0; i--)
+        FP_CALL(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
+
+    fp_observe_ints(t, "the results", got, count);
+}

@@ -1,0 +1,72 @@
+/* Persistent collectives, started again and again with new data. */
+#include "coll/operations.h"
+#include "fencepost.h"
+
+FP_TEST(persistent, basic_types, "6.13", .cases = 320)
+{
+    fp_check_collective(
+        t,
+        (fp_recipe){.kinds = FP_DATA_KINDS, .forms = FP_ONLY(FP_PERSISTENT), .ops = FP_MIXED_OP});
+}
+
+FP_TEST(persistent, derived_types, "6.13", .cases = 320)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
+                                       .forms = FP_ONLY(FP_PERSISTENT),
+                                       .types = FP_DERIVED_TYPES,
+                                       .most_bytes = FP_TINY});
+}
+
+FP_TEST(persistent, null_arguments, "6.13", .cases = 96)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
+                                       .forms = FP_ONLY(FP_PERSISTENT),
+                                       .nulls = true,
+                                       .most_bytes = FP_TINY});
+}
+
+FP_TEST(persistent, freed_handles, "6.13", .cases = 64)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
+                                       .forms = FP_ONLY(FP_PERSISTENT),
+                                       .types = FP_DERIVED_TYPES,
+                                       .most_bytes = FP_TINY,
+                                       .frees_early = true});
+}
+
+FP_TEST(persistent, started_in_any_order, "6.13", .cases = 80)
+{
+    fp_recipe recipe = {.kinds = FP_KINDS(FP_BARRIER, FP_EXSCAN),
+                        .forms = FP_ONLY(FP_PERSISTENT),
+                        .ops = FP_MIXED_OP,
+                        .most_bytes = FP_TINY};
+    fp_comm comm;
+    if (!fp_supports(t, recipe) || !fp_choose_comm(t, 1, &comm))
+        return;
+    fp_party party = fp_party_of(t, comm);
+    fp_check_in_flight(t, &party, 1, recipe);
+}
+
+FP_TEST(persistent, never_started, "6.13", .cases = 32)
+{
+    fp_recipe recipe = {.kinds = FP_DATA_KINDS,
+                        .forms = FP_ONLY(FP_PERSISTENT),
+                        .types = FP_MIXED_TYPES,
+                        .most_bytes = FP_TINY};
+    fp_comm comm;
+    if (!fp_supports(t, recipe) || !fp_choose_comm(t, 1, &comm))
+        return;
+    fp_party party = fp_party_of(t, comm);
+    fp_collective_op *op = fp_prepare_collective(t, fp_choose_collective(t, &party, recipe), 0);
+    fp_load_collective(t, op, 0);
+    int is_complete = 0;
+
+    fp_call_collective(t, op);
+    FP_CALL(MPI_Test(&op->request, &is_complete, MPI_STATUS_IGNORE));
+    FP_CHECK(t, is_complete, "MPI_Test takes a request that was never started for an active one");
+    FP_CALL(MPI_Wait(&op->request, MPI_STATUS_IGNORE));
+    FP_CALL(MPI_Request_free(&op->request));
+
+    FP_CHECK(t, op->request == MPI_REQUEST_NULL, "MPI_Request_free left the handle as it was");
+    fp_observe_collective(t, op);
+}
