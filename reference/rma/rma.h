@@ -1,0 +1,12 @@
+/* What the runtime asks of one-sided communication. */
+#ifndef REF_RMA_H
+#define REF_RMA_H
+
+/* In MPI_Finalize: it is a finding if the running rank has an epoch open. */
+void ref_rma_check_finalize(void);
+
+/* Lets passive-target operations that the schedule holds back reach their targets, since a rank
+ * may be polling for one. The scheduler calls it once in many yields. Never switches. */
+void ref_rma_progress(void);
+
+#endif
