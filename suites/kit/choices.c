@@ -146,6 +146,12 @@ int fp_choose_elements(fp_case *t, size_t element_bytes, size_t most_bytes)
     return elements;
 }
 
+int fp_choose_rounds(fp_case *t, int ranks, int total)
+{
+    int most = total > ranks ? total / ranks : 1;
+    return fp_choose_int(t, "rounds", (most + 1) / 2, most);
+}
+
 bool fp_keeps_params(const fp_case *t)
 {
     return t->rank == 0 && t->options->mode == FP_MODE_RECORD;

@@ -37,6 +37,10 @@ enum { FP_TINY = 256, FP_MEDIUM = 128 << 10, FP_LARGE = 4 << 20 };
  * With FP_LARGE it is always such an edge, from 32 KiB up. Sets `elements` and `bytes`. */
 int fp_choose_elements(fp_case *t, size_t element_bytes, size_t most_bytes);
 
+/* How often each of `ranks` repeats a contended step, so that all do about `total` between them.
+ * Sets `rounds`. */
+int fp_choose_rounds(fp_case *t, int ranks, int total);
+
 /* Parameters that follow from choices. The strings must last as long as the case. */
 void fp_param(fp_case *t, const char *name, const char *text);
 void fp_param_int(fp_case *t, const char *name, long number);

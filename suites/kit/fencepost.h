@@ -8,6 +8,7 @@
 #include "comms.h"
 #include "datatypes.h"
 #include "observations.h"
+#include "rma/cells.h"
 #include "rma/recipes.h"
 #include "test.h"
 

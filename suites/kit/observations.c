@@ -105,6 +105,21 @@ void fp_observe_int(fp_case *t, const char *name, long long value)
     }
 }
 
+/* Long lists are shown from just before their first difference. */
+static const char *lists_difference(fp_case *t, const int *expected, int expected_count,
+                                    const int *got, int got_count)
+{
+    enum { MOST_SHOWN_BEFORE = 12 };
+    int same = 0;
+    while (same < expected_count && same < got_count && expected[same] == got[same])
+        same++;
+    int first = same > MOST_SHOWN_BEFORE ? same - 1 : 0;
+    return fp_format(t, "%s: expected %s, got %s",
+                     first ? fp_format(t, ", from index %d", first) : "",
+                     fp_ints_text(t, expected + first, expected_count - first),
+                     fp_ints_text(t, got + first, got_count - first));
+}
+
 void fp_observe_ints(fp_case *t, const char *name, const int *values, int count)
 {
     size_t bytes = count > 0 ? (size_t)count * sizeof *values : 0, length;
@@ -113,8 +128,8 @@ void fp_observe_ints(fp_case *t, const char *name, const int *values, int count)
     if (theirs) {
         int *got = fp_alloc(t, length, 1);
         memcpy(got, theirs, length);
-        fp_fail(t, "%s: expected %s, got %s", name, fp_ints_text(t, values, count),
-                fp_ints_text(t, got, (int)(length / sizeof *got)));
+        fp_fail(t, "%s%s", name,
+                lists_difference(t, values, count, got, (int)(length / sizeof *got)));
     }
 }
 

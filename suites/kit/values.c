@@ -55,6 +55,20 @@ static long double load_real(size_t bytes, const unsigned char *place)
     return bytes == sizeof(float) ? n.f : bytes == sizeof(double) ? n.d : n.ld;
 }
 
+void fp_store_number(const fp_basic *basic, long value, void *element)
+{
+    if (basic->kind != FP_REAL)
+        store_whole(basic->number_bytes, value, element);
+    for (size_t at = 0; basic->kind == FP_REAL && at < basic->extent; at += basic->number_bytes)
+        store_real(basic->number_bytes, value, (unsigned char *)element + at);
+}
+
+long fp_load_number(const fp_basic *basic, const void *element)
+{
+    return basic->kind == FP_REAL ? (long)load_real(basic->number_bytes, element)
+                                  : (long)load_whole(basic->number_bytes, element);
+}
+
 /* How many bits of magnitude the type holds exactly, up to the 63 that an int64_t does. */
 static int exact_bits(const fp_basic *basic)
 {

@@ -21,6 +21,10 @@ void fp_values_generate(const fp_basic *basic, fp_values values, uint64_t *rando
 void fp_values_normalise(const fp_basic *basic, fp_values values, size_t count,
                          unsigned char *elements);
 
+/* A whole number as an element of any type but a pair, and back. A complex one has it twice. */
+void fp_store_number(const fp_basic *basic, long value, void *element);
+long fp_load_number(const fp_basic *basic, const void *element);
+
 const char *fp_value_text(fp_case *t, const fp_basic *basic, const unsigned char *element);
 
 #endif

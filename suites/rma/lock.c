@@ -35,3 +35,130 @@ FP_TEST(lock, longer_transfers, "12.5.3", .cases = 100)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = LOCKS, .most_bytes = FP_MEDIUM});
 }
+
+enum { RECORD_CELLS = 8 };
+
+static void increment_remotely(const fp_window *window, int owner, bool lingers)
+{
+    int record[RECORD_CELLS];
+    MPI_Win win = window->handle;
+    FP_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, owner, 0, win));
+    FP_CALL(MPI_Get(record, RECORD_CELLS, MPI_INT, owner, fp_cell(window, owner, 0), RECORD_CELLS,
+                    MPI_INT, win));
+    FP_CALL(MPI_Win_flush(owner, win));
+    for (int i = 0; i < RECORD_CELLS; i++) {
+        record[i]++;
+        FP_CALL(MPI_Put(&record[i], 1, MPI_INT, owner, fp_cell(window, owner, i), 1, MPI_INT, win));
+        if (i == 0) {
+            FP_CALL(MPI_Win_flush(owner, win));
+            lingers ? fp_linger() : fp_yield();
+        }
+    }
+    FP_CALL(MPI_Win_unlock(owner, win));
+}
+
+static void increment_locally(const fp_window *window, bool lingers)
+{
+    fp_lock_own(window);
+    for (int i = 0; i < RECORD_CELLS; i++) {
+        int value = fp_own_cells(window)[i];
+        if (i == 1 && lingers)
+            fp_linger();
+        if (i == 1)
+            fp_let_others_run();
+        fp_own_cells(window)[i] = value + 1;
+    }
+    fp_unlock_own(window);
+}
+
+static void check_record(fp_case *t, const fp_window *window, int owner, bool locks_all)
+{
+    int record[RECORD_CELLS];
+    MPI_Win win = window->handle;
+    if (locks_all)
+        FP_CALL(MPI_Win_lock_all(0, win));
+    else
+        FP_CALL(MPI_Win_lock(MPI_LOCK_SHARED, owner, 0, win));
+    for (int i = 0; i < RECORD_CELLS; i++) {
+        FP_CALL(MPI_Get(&record[i], 1, MPI_INT, owner, fp_cell(window, owner, i), 1, MPI_INT, win));
+        if (i == 0) {
+            FP_CALL(MPI_Win_flush(owner, win));
+            fp_yield();
+        }
+    }
+    if (locks_all)
+        FP_CALL(MPI_Win_unlock_all(win));
+    else
+        FP_CALL(MPI_Win_unlock(owner, win));
+    FP_CHECK(t, record[0] == record[RECORD_CELLS - 1],
+             "under a shared lock, read %s: a writer's epoch is half done",
+             fp_ints_text(t, record, RECORD_CELLS));
+}
+
+/* Writers add 1 to every cell of a record, in steps. Only the lock keeps it whole. */
+static void contend(fp_case *t, bool has_readers, bool readers_lock_all)
+{
+    enum { TOTAL_ROUNDS = 24 };
+    fp_window *window = fp_open_cells(t, 2, RECORD_CELLS);
+    if (!window)
+        return;
+    int rank = window->comm.rank, owner = fp_draw(t, window->comm.size);
+    int rounds = fp_choose_rounds(t, window->comm.size, TOTAL_ROUNDS);
+    int slow = fp_draw(t, window->comm.size);
+    bool owner_stores = fp_choose_flag(t, "owner_stores", 2);
+    FP_DESCRIBE(t, "%d rounds of get, add 1 and put on rank %d's cells", rounds, owner);
+    for (int round = 0; round < rounds; round++) {
+        bool lingers = rank == slow && round == 0;
+        if (has_readers && (rank + slow + round) % 2)
+            check_record(t, window, owner, readers_lock_all);
+        else if (rank == owner && owner_stores)
+            increment_locally(window, lingers);
+        else
+            increment_remotely(window, owner, lingers);
+    }
+    fp_observe_cells(t, window, "record", RECORD_CELLS);
+}
+
+FP_TEST(lock, writers_exclude_each_other, "12.5.3", .cases = 48, .min_ranks = 2)
+{
+    contend(t, false, false);
+}
+
+FP_TEST(lock, writers_exclude_readers, "12.5.3", .cases = 48, .min_ranks = 2)
+{
+    contend(t, true, false);
+}
+
+FP_TEST(lock, writers_exclude_lock_all, "12.5.3", .cases = 32, .min_ranks = 2)
+{
+    contend(t, true, true);
+}
+
+/* The holder says that it has the lock, and writes only afterwards. */
+FP_TEST(lock, second_comer_waits, "12.5.3", .cases = 48, .min_ranks = 2)
+{
+    fp_window *window = fp_open_cells(t, 2, 1);
+    if (!window)
+        return;
+    fp_comm comm = window->comm;
+    const int *order = fp_draw_permutation(t, comm.size);
+    int holder = order[0], comer = order[1], owner = fp_draw(t, comm.size), value = 7, seen = -1;
+    int type = fp_choose_flag(t, "comer_shares", 2) ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE;
+    MPI_Aint cell = fp_cell(window, owner, 0);
+    FP_DESCRIBE(t, "rank %d holds rank %d's lock; then rank %d asks", holder, owner, comer);
+    if (comm.rank == holder) {
+        FP_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, owner, 0, window->handle));
+        FP_CALL(MPI_Get(&seen, 1, MPI_INT, owner, cell, 1, MPI_INT, window->handle));
+        FP_CALL(MPI_Win_flush(owner, window->handle));
+        FP_CALL(MPI_Send(NULL, 0, MPI_BYTE, comer, 0, comm.handle));
+        fp_linger();
+        FP_CALL(MPI_Put(&value, 1, MPI_INT, owner, cell, 1, MPI_INT, window->handle));
+        FP_CALL(MPI_Win_unlock(owner, window->handle));
+    } else if (comm.rank == comer) {
+        FP_CALL(MPI_Recv(NULL, 0, MPI_BYTE, holder, 0, comm.handle, MPI_STATUS_IGNORE));
+        FP_CALL(MPI_Win_lock(type, owner, 0, window->handle));
+        FP_CALL(MPI_Get(&seen, 1, MPI_INT, owner, cell, 1, MPI_INT, window->handle));
+        FP_CALL(MPI_Win_unlock(owner, window->handle));
+    }
+    fp_observe_int(t, "cell", seen);
+}

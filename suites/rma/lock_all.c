@@ -43,3 +43,74 @@ FP_TEST(lock_all, null_targets, "12.3", .cases = 40)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = LOCK_ALL, .options = FP_NULL_TARGETS});
 }
+
+FP_TEST(lock_all, contended_counter, "12.5.3", .cases = 40)
+{
+    enum { TOTAL_ROUNDS = 200 };
+    fp_window *window = fp_open_cells(t, 1, 1);
+    if (!window)
+        return;
+    int owner = fp_draw(t, window->comm.size), one = 1;
+    int rounds = fp_choose_rounds(t, window->comm.size, TOTAL_ROUNDS);
+    int batch = fp_choose_int(t, "batch", 1, rounds);
+    int *tickets = fp_alloc(t, (size_t)rounds, sizeof *tickets);
+    FP_DESCRIBE(t, "each rank takes %d tickets from rank %d, %d to a flush", rounds, owner, batch);
+
+    FP_CALL(MPI_Win_lock_all(0, window->handle));
+    for (int i = 0; i < rounds; i++) {
+        FP_CALL(MPI_Fetch_and_op(&one, &tickets[i], MPI_INT, owner, fp_cell(window, owner, 0),
+                                 MPI_SUM, window->handle));
+        if ((i + 1) % batch == 0)
+            FP_CALL(MPI_Win_flush(owner, window->handle));
+    }
+    FP_CALL(MPI_Win_unlock_all(window->handle));
+
+    for (int i = 1; i < rounds; i++)
+        FP_CHECK(t, tickets[i] > tickets[i - 1], "got ticket %d after ticket %d", tickets[i],
+                 tickets[i - 1]);
+    fp_observe_pooled(t, window->comm, "tickets of all ranks", tickets, rounds);
+    fp_observe_cells(t, window, "counter", 1);
+}
+
+/* A flush is all that orders the data before the flag, which goes to a reader that may be a third
+ * rank. So the data's owner needn't have made any progress on the writer's account. */
+FP_TEST(lock_all, flag_follows_flushed_data, "12.5.4", .cases = 120, .min_ranks = 2)
+{
+    enum { FLAG, DATA };
+    int length = fp_choose_elements(t, sizeof(int), FP_MEDIUM);
+    fp_window *window = fp_open_cells(t, 2, DATA + length);
+    if (!window)
+        return;
+    const int *order = fp_draw_permutation(t, window->comm.size);
+    int writer = order[0], reader = order[1], owner = order[window->comm.size - 1];
+    bool flushes_all = fp_choose_flag(t, "flushes_all", 2);
+    bool accumulates = fp_choose_flag(t, "accumulates", 2);
+    int *data = fp_alloc(t, (size_t)length, sizeof *data);
+    MPI_Aint place = fp_cell(window, owner, DATA);
+    MPI_Win win = window->handle;
+    FP_DESCRIBE(t, "rank %d writes to rank %d, flushes, and signals rank %d, which gets the data",
+                writer, owner, reader);
+
+    FP_CALL(MPI_Win_lock_all(0, win));
+    if (window->comm.rank == writer) {
+        for (int i = 0; i < length; i++)
+            data[i] = i + 1;
+        if (accumulates)
+            FP_CALL(
+                MPI_Accumulate(data, length, MPI_INT, owner, place, length, MPI_INT, MPI_SUM, win));
+        else
+            FP_CALL(MPI_Put(data, length, MPI_INT, owner, place, length, MPI_INT, win));
+        if (flushes_all)
+            FP_CALL(MPI_Win_flush_all(win));
+        else
+            FP_CALL(MPI_Win_flush(owner, win));
+        fp_fetch_and_op(window, reader, FLAG, MPI_REPLACE, 1);
+    } else if (window->comm.rank == reader) {
+        fp_await_cell(window, FLAG);
+        FP_CALL(MPI_Get(data, length, MPI_INT, owner, place, length, MPI_INT, win));
+    } else if (window->comm.rank == owner) {
+        fp_linger();
+    }
+    FP_CALL(MPI_Win_unlock_all(win));
+    fp_observe_ints(t, "data", data, length);
+}

@@ -35,13 +35,14 @@ static unsigned facts_about(const fp_window *window)
 
 MPI_Info fp_choose_hints(fp_case *t, const fp_window *window)
 {
-    if (window->is_plain || !fp_one_in(t, 3))
+    bool many = window->hinting == FP_MANY_HINTS;
+    if (window->hinting == FP_PLAIN_WINDOW || !fp_one_in(t, many ? 1 : 3))
         return MPI_INFO_NULL;
     MPI_Info info;
     FP_CALL(MPI_Info_create(&info));
     unsigned facts = facts_about(window);
     for (int i = 0; i < FP_LENGTH(hints); i++) {
-        if (!fp_one_in(t, 4) || (hints[i].untrue_with & facts))
+        if (!fp_one_in(t, many ? 2 : 4) || (hints[i].untrue_with & facts))
             continue;
         FP_CALL(MPI_Info_set(info, hints[i].key, hints[i].value));
         const char *hint = fp_format(t, "%s=%s", hints[i].key, hints[i].value);

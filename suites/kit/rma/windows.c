@@ -74,9 +74,10 @@ static void *take_memory(fp_window *window, size_t bytes)
 static void choose_memory(fp_case *t, fp_window *window)
 {
     static const char *const sources[] = {"alloc_mem", "malloc", "static"};
-    int source = fp_draw(t, window->is_plain ? 1 : FP_LENGTH(sources));
+    bool is_plain = window->hinting == FP_PLAIN_WINDOW;
+    int source = fp_draw(t, is_plain ? 1 : FP_LENGTH(sources));
     size_t offset = 0;
-    if (!window->is_plain && fp_one_in(t, 6))
+    if (!is_plain && fp_one_in(t, 6))
         offset = window->alignment * (size_t)fp_draw_between(t, 1, 3);
     fp_param(t, "memory", sources[source]);
     fp_param(t, "base", offset % _Alignof(max_align_t) ? "offset" : "aligned");

@@ -15,6 +15,9 @@ typedef enum {
 
 typedef enum { FP_FROM_ALLOC_MEM, FP_FROM_MALLOC, FP_FROM_STATIC } fp_memory_source;
 
+/* A plain window has no hints, and aligned memory from MPI_Alloc_mem. */
+typedef enum { FP_SOME_HINTS, FP_MANY_HINTS, FP_PLAIN_WINDOW } fp_hinting;
+
 enum { FP_DISP_UNITS = 8 };
 
 typedef struct {
@@ -24,7 +27,7 @@ typedef struct {
     unsigned uses;
     size_t granule;   /* offsets into the window are multiples of this */
     size_t alignment; /* that its elements need */
-    bool is_plain;    /* no hints, and aligned memory from MPI_Alloc_mem */
+    fp_hinting hinting;
 
     MPI_Win handle;
     unsigned char *memory;

@@ -1,0 +1,86 @@
+#include "cells.h"
+
+#include "../observations.h"
+
+#include <stdlib.h>
+
+fp_window *fp_plan_cells(fp_case *t, int least_size)
+{
+    fp_window *window = fp_choose_window(t, fp_enumerate_flavour(t), least_size,
+                                         FP_USES_LOCKS | FP_USES_ORDERING | FP_USES_NO_OP);
+    if (window)
+        window->granule = window->alignment = sizeof(int);
+    return window;
+}
+
+void fp_open_planned_cells(fp_case *t, fp_window *window, int count)
+{
+    fp_open_zeroed_window(t, window, (size_t)count * sizeof(int));
+}
+
+fp_window *fp_open_cells(fp_case *t, int least_size, int count)
+{
+    fp_window *window = fp_plan_cells(t, least_size);
+    if (window)
+        fp_open_planned_cells(t, window, count);
+    return window;
+}
+
+MPI_Aint fp_cell(const fp_window *window, int target, int index)
+{
+    return fp_disp(window, target, (size_t)index * sizeof(int));
+}
+
+int *fp_own_cells(const fp_window *window)
+{
+    return (int *)window->memory;
+}
+
+int fp_fetch_and_op(const fp_window *window, int target, int index, MPI_Op op, int operand)
+{
+    int previous = -1;
+    FP_POLL(MPI_Fetch_and_op(&operand, &previous, MPI_INT, target, fp_cell(window, target, index),
+                             op, window->handle));
+    FP_POLL(MPI_Win_flush(target, window->handle));
+    return previous;
+}
+
+int fp_compare_and_swap(const fp_window *window, int target, int index, int expected, int value)
+{
+    int previous = -1;
+    FP_POLL(MPI_Compare_and_swap(&value, &expected, &previous, MPI_INT, target,
+                                 fp_cell(window, target, index), window->handle));
+    FP_POLL(MPI_Win_flush(target, window->handle));
+    return previous;
+}
+
+int fp_await_cell(const fp_window *window, int index)
+{
+    int value;
+    while ((value = fp_fetch_and_op(window, window->comm.rank, index, MPI_NO_OP, 0)) == 0)
+        fp_let_others_run();
+    return value;
+}
+
+void fp_observe_cells(fp_case *t, const fp_window *window, const char *name, int count)
+{
+    FP_CALL(MPI_Barrier(window->comm.handle));
+    fp_lock_own(window);
+    fp_observe_ints(t, name, fp_own_cells(window), count);
+    fp_unlock_own(window);
+}
+
+static int compare_ints(const void *left, const void *right)
+{
+    int a = *(const int *)left, b = *(const int *)right;
+    return (a > b) - (a < b);
+}
+
+void fp_observe_pooled(fp_case *t, fp_comm comm, const char *name, const int *values, int count)
+{
+    int total = comm.rank == 0 ? count * comm.size : 0;
+    int *pool = fp_alloc(t, (size_t)total, sizeof *pool);
+    FP_CALL(MPI_Gather(values, count, MPI_INT, pool, count, MPI_INT, 0, comm.handle));
+    qsort(pool, (size_t)total, sizeof *pool, compare_ints);
+    fp_observe_ints(t, name, pool, total);
+}

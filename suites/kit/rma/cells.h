@@ -1,0 +1,28 @@
+/* A window of ints, for tests that are written out call by call. */
+#ifndef FP_CELLS_H
+#define FP_CELLS_H
+
+#include "windows.h"
+
+/* `count` zeroes on each rank, in a window of an enumerated flavour that is ready for locks. NULL
+ * on a rank with nothing to do. */
+fp_window *fp_open_cells(fp_case *t, int least_size, int count);
+/* The same in two steps, for a count that depends on the communicator. */
+fp_window *fp_plan_cells(fp_case *t, int least_size);
+void fp_open_planned_cells(fp_case *t, fp_window *window, int count);
+
+MPI_Aint fp_cell(const fp_window *window, int target, int index);
+int *fp_own_cells(const fp_window *window);
+
+/* Each is flushed, and yields the cell's previous value. They may be used in polling loops. */
+int fp_fetch_and_op(const fp_window *window, int target, int index, MPI_Op op, int operand);
+int fp_compare_and_swap(const fp_window *window, int target, int index, int expected, int value);
+/* Polls a cell of this rank until it isn't 0, and yields it. */
+int fp_await_cell(const fp_window *window, int index);
+
+/* Collective, outside any epoch: waits for all ranks, then observes this rank's first cells. */
+void fp_observe_cells(fp_case *t, const fp_window *window, const char *name, int count);
+/* Collective: rank 0 observes the `count` values of every rank, in ascending order. */
+void fp_observe_pooled(fp_case *t, fp_comm comm, const char *name, const int *values, int count);
+
+#endif

@@ -1,0 +1,180 @@
+/* Single-element atomics, and the atomicity of all accumulates when ranks contend. */
+#include "fencepost.h"
+
+FP_TEST(atomics, fetch_and_op_every_op_and_type, "12.3.4", .cases = 640)
+{
+    fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_ONLY(FP_FETCH_AND_OP),
+                                             .pairing = fp_enumerate_pairing(t, FP_FOR_FETCH),
+                                             .options = FP_NULL_UNUSED_ORIGINS});
+}
+
+FP_TEST(atomics, compare_and_swap_every_type, "12.3.4", .cases = 280)
+{
+    fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_ONLY(FP_COMPARE_AND_SWAP),
+                                             .pairing.basic = fp_enumerate_basic(t, FP_SWAPPABLE)});
+}
+
+/* Elements of one type on one rank, which all ranks have locked. */
+typedef struct {
+    fp_window *window;
+    const fp_basic *basic;
+    int owner, length, rounds;
+    MPI_Aint first;
+} arena;
+
+typedef union {
+    long double _Complex widest;
+    unsigned char bytes[sizeof(long double _Complex)];
+} element;
+
+/* Keeps the total of the rounds within what the type holds. */
+static bool enter_arena(fp_case *t, unsigned groups, int length, arena *a)
+{
+    enum { TOTAL_ROUNDS = 240, MOST_IN_A_BYTE = 120 };
+    a->basic = fp_choose_basic(t, groups);
+    a->length = length;
+    a->window = fp_choose_window(t, fp_enumerate_flavour(t), 2, FP_USES_LOCKS | FP_USES_NO_OP);
+    if (!a->window)
+        return false;
+    int size = a->window->comm.size;
+    if (size > MOST_IN_A_BYTE && a->basic->number_bytes == 1)
+        a->basic = fp_find_basic(MPI_INT);
+    a->window->granule = a->window->alignment = a->basic->extent;
+    a->owner = fp_draw(t, size);
+    a->rounds = fp_choose_rounds(t, size, a->basic->extent == 1 ? MOST_IN_A_BYTE : TOTAL_ROUNDS);
+    FP_DESCRIBE(t, "%d rounds on %d × %s at rank %d", a->rounds, length, a->basic->name, a->owner);
+    fp_open_zeroed_window(t, a->window, (size_t)length * a->basic->extent);
+    a->first = fp_disp(a->window, a->owner, 0);
+    FP_CALL(MPI_Win_lock_all(0, a->window->handle));
+    return true;
+}
+
+/* Yields the elements' final values on their owner, and zeroes elsewhere. */
+static int *leave_arena(fp_case *t, const arena *a)
+{
+    int *values = fp_alloc(t, (size_t)a->length, sizeof *values);
+    FP_CALL(MPI_Win_unlock_all(a->window->handle));
+    FP_CALL(MPI_Barrier(a->window->comm.handle));
+    fp_lock_own(a->window);
+    for (int i = 0; i < a->length; i++)
+        values[i] = (int)fp_load_number(a->basic, a->window->memory + i * a->basic->extent);
+    fp_unlock_own(a->window);
+    return values;
+}
+
+/* On the first element, by one of the three calls that fetch. */
+static element fetch(const arena *a, int way, MPI_Op op, long operand)
+{
+    element origin = {0}, result = {0};
+    MPI_Datatype type = a->basic->handle;
+    MPI_Win win = a->window->handle;
+    MPI_Request request;
+    fp_store_number(a->basic, operand, &origin);
+    if (way % 3 == 0) {
+        FP_CALL(MPI_Fetch_and_op(&origin, &result, type, a->owner, a->first, op, win));
+    } else if (way % 3 == 1) {
+        FP_CALL(MPI_Get_accumulate(&origin, 1, type, &result, 1, type, a->owner, a->first, 1, type,
+                                   op, win));
+    } else {
+        FP_CALL(MPI_Rget_accumulate(&origin, 1, type, &result, 1, type, a->owner, a->first, 1, type,
+                                    op, win, &request));
+        FP_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    }
+    FP_CALL(MPI_Win_flush(a->owner, win));
+    return result;
+}
+
+static int fetch_number(const arena *a, int way, MPI_Op op, long operand)
+{
+    element result = fetch(a, way, op, operand);
+    return (int)fp_load_number(a->basic, &result);
+}
+
+FP_TEST(atomics, tickets_are_unique, "12.7.1", .cases = 48, .min_ranks = 2)
+{
+    arena a;
+    if (!enter_arena(t, FP_C_INTEGER | FP_FLOATING, 1, &a))
+        return;
+    int mixes_calls = fp_choose_flag(t, "mixes_calls", 2);
+    int *tickets = fp_alloc(t, (size_t)a.rounds, sizeof *tickets);
+    for (int i = 0; i < a.rounds; i++)
+        tickets[i] = fetch_number(&a, mixes_calls * (a.window->comm.rank + i), MPI_SUM, 1);
+    fp_observe_int(t, "counter", *leave_arena(t, &a));
+    fp_observe_pooled(t, a.window->comm, "tickets of all ranks", tickets, a.rounds);
+}
+
+/* Every value that goes in comes out once, or is there at the end. */
+FP_TEST(atomics, swaps_lose_nothing, "12.7.1", .cases = 32, .min_ranks = 2)
+{
+    arena a;
+    if (!enter_arena(t, FP_C_INTEGER | FP_FLOATING, 1, &a))
+        return;
+    int rank = a.window->comm.rank, *taken = fp_alloc(t, (size_t)a.rounds + 1, sizeof *taken);
+    for (int i = 0; i < a.rounds; i++)
+        taken[i] = fetch_number(&a, rank, MPI_REPLACE, 1 + rank * a.rounds + i);
+    taken[a.rounds] = *leave_arena(t, &a);
+    fp_observe_pooled(t, a.window->comm, "values swapped out or left", taken, a.rounds + 1);
+}
+
+/* Libraries often use the processor's atomics for one element, and a lock for many. */
+FP_TEST(atomics, single_beside_bulk, "12.7.1", .cases = 48, .min_ranks = 2)
+{
+    arena a;
+    int length = fp_choose_int(t, "elements", 2, 300);
+    if (!enter_arena(t, FP_C_INTEGER | FP_FLOATING, length, &a))
+        return;
+    unsigned char *ones = fp_alloc(t, (size_t)length, a.basic->extent);
+    for (int i = 0; i < length; i++)
+        fp_store_number(a.basic, 1, ones + i * a.basic->extent);
+    MPI_Datatype type = a.basic->handle;
+    for (int i = 0; i < a.rounds; i++) {
+        if (a.window->comm.rank % 2 == 0) {
+            fetch(&a, 0, MPI_SUM, 1);
+            continue;
+        }
+        FP_CALL(MPI_Accumulate(ones, length, type, a.owner, a.first, length, type, MPI_SUM,
+                               a.window->handle));
+        FP_CALL(MPI_Win_flush(a.owner, a.window->handle));
+    }
+    fp_observe_ints(t, "counters", leave_arena(t, &a), length);
+}
+
+/* Both halves of a complex element are written alike, so a reader must find them alike. */
+FP_TEST(atomics, elements_are_not_torn, "12.7.1", .cases = 24, .min_ranks = 2)
+{
+    arena a;
+    if (!enter_arena(t, FP_COMPLEX, 1, &a))
+        return;
+    int rank = a.window->comm.rank;
+    for (int i = 0; i < a.rounds; i++) {
+        element seen = fetch(&a, i, i % 2 ? MPI_NO_OP : MPI_REPLACE, rank * a.rounds + i);
+        long real = fp_load_number(a.basic, seen.bytes);
+        long imaginary = fp_load_number(a.basic, seen.bytes + a.basic->number_bytes);
+        FP_CHECK(t, real == imaginary, "read (%ld, %ldi), which no rank wrote", real, imaginary);
+    }
+    leave_arena(t, &a);
+}
+
+/* A swap fails only if another succeeded, so the attempts are bounded. */
+FP_TEST(atomics, compare_and_swap_has_one_winner, "12.3.4", .cases = 48, .min_ranks = 2)
+{
+    arena a;
+    if (!enter_arena(t, FP_C_INTEGER, 1, &a))
+        return;
+    int *won = fp_alloc(t, (size_t)a.rounds, sizeof *won), wins = 0;
+    long guess = 0;
+    for (int tries = 0; wins < a.rounds && tries < a.rounds * a.window->comm.size; tries++) {
+        element expected = {0}, value = {0}, result = {0};
+        fp_store_number(a.basic, guess, &expected);
+        fp_store_number(a.basic, guess + 1, &value);
+        FP_CALL(MPI_Compare_and_swap(&value, &expected, &result, a.basic->handle, a.owner, a.first,
+                                     a.window->handle));
+        FP_CALL(MPI_Win_flush(a.owner, a.window->handle));
+        long found = fp_load_number(a.basic, &result);
+        if (found == guess)
+            won[wins++] = (int)found++;
+        guess = found;
+    }
+    fp_observe_int(t, "counter", *leave_arena(t, &a));
+    fp_observe_pooled(t, a.window->comm, "values that the winners replaced", won, a.rounds);
+}
