@@ -10,6 +10,8 @@ import typer
 from fencepost import commands
 from fencepost.errors import FencepostError
 
+_TYPER_INTERRUPTED = 130
+
 
 def make_app() -> typer.Typer:
     app = typer.Typer(
@@ -31,4 +33,9 @@ def main() -> None:
         make_app()(prog_name="fencepost")
     except (FencepostError, OSError) as error:
         print(f"fencepost: {error}", file=sys.stderr)
+        sys.exit(2)
+    except SystemExit as leaving:
+        if leaving.code != _TYPER_INTERRUPTED:
+            raise
+        print("fencepost: interrupted.", file=sys.stderr)
         sys.exit(2)

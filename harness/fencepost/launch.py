@@ -1,6 +1,8 @@
 """One launch of the suite binary, and how it ended. A launcher's exit status proves nothing."""
 
+import os
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +18,7 @@ from fencepost.watchdog import Watchdog
 Ending = Literal["complete", "crash", "hang", "error", "stopped"]
 
 _SIGNAL = re.compile(r"Segmentation fault|Bus error|Floating point exception|Illegal instruction")
-_NOT_THE_LIBRARY = re.compile(r"No space left on device|Disk quota exceeded")
+_OUT_OF_SPACE = re.compile(r"No space left on device|Disk quota exceeded")
 
 
 class Case(NamedTuple):
@@ -47,13 +49,19 @@ class Launch:
         return min(status.finished for status in self.statuses)
 
     @property
+    def reached_finalize(self) -> bool:
+        """Whether a rank did. Every case ends with a barrier, so all had run every case."""
+        return any(status.site.startswith("MPI_Finalize") for status in self.statuses)
+
+    @property
     def culprit(self) -> int | None:
         """The place in the plan of the case that was running at the end, if one was."""
         started = max(status.started for status in self.statuses)
-        finalizing = all(status.site.startswith("MPI_Finalize") for status in self.statuses) or any(
-            records and records[-1].event == "end" for records in self.records
-        )
-        return None if finalizing or started == 0 else started - 1
+        return None if self.reached_finalize or started == 0 else started - 1
+
+    @property
+    def is_out_of_space(self) -> bool:
+        return bool(_OUT_OF_SPACE.search(self.exit.output))
 
 
 def write_plan(
@@ -94,6 +102,7 @@ def launch_suite(
     folder.mkdir(parents=True, exist_ok=True)
     words = [program, "--out", folder, "--np", str(np), *arguments]
     command = launch_command(stack, np, words, timed=timed)
+    (folder / "command").write_bytes(os.fsencode(shlex.join(command.argv)))
     watchdog = Watchdog(folder, np, timeout)
     stuck: list[Status] = []
 
@@ -142,7 +151,7 @@ def _setup_problem(folder: Path, records: Sequence[list[Record]], ended: Exit) -
         if sum(record.event == "start" for record in of_rank) > 1:
             return f"the launcher started rank {rank} more than once"
     is_complete = all(of_rank and of_rank[-1].event == "end" for of_rank in records)
-    if not is_complete and (full := _NOT_THE_LIBRARY.search(ended.output)):
+    if not is_complete and (full := _OUT_OF_SPACE.search(ended.output)):
         return f"a rank couldn't write its files: {full[0]}"
     for rank, of_rank in enumerate(records):
         if any(record.event == "damaged" for record in of_rank):

@@ -26,3 +26,21 @@ class Placement:
                 f"{np} ranks at {self.ppn} per node need {needed} hosts, not {len(self.hosts)}."
             )
         return self.hosts[:needed]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The hosts that a run may use. With none, it stays on this machine."""
+
+    hosts: tuple[str, ...] = ()
+    ppn: int | None = None
+
+    def layouts(self, np: int) -> list[int | None]:
+        """The ranks per node to try: as few as possible, all on one node, and in between."""
+        if self.ppn:
+            Placement(self.hosts, self.ppn).hosts_used(np)
+            return [min(np, self.ppn)]
+        if not self.hosts:
+            return [None]
+        fewest = Placement(self.hosts).ranks_per_host(np)
+        return list(dict.fromkeys([fewest, max(fewest, math.ceil(np / 2)), np]))

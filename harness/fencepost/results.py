@@ -52,6 +52,8 @@ class Result(msgspec.Struct, kw_only=True):
     skipped_for: list[str] = []  # those issues
     not_run: int = 0  # cases left out for any other reason
     seconds: float = 0.0
+    ppn: int | None = None  # ranks per node, if the run placed them
+    hosts: list[str] = []  # by rank
 
     @property
     def subject(self) -> str:
@@ -107,6 +109,9 @@ class Run(msgspec.Struct, kw_only=True):
     seed: int = 1
     profile: str | None = None  # None if the folder has only timings
     np: list[int] = []
+    keyword: str = ""  # -k
+    case: str | None = None
+    shard: str | None = None
     stacks: list[StackInfo] = []
 
     def stack(self, name: str) -> StackInfo | None:

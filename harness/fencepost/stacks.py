@@ -1,4 +1,4 @@
-"""Stacks: an MPI library with its wrapper, launcher and settings. Found, or read from the config."""
+"""Stacks: MPI libraries with their wrappers, launchers and settings, found or configured."""
 
 import os
 import re

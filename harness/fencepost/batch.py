@@ -1,0 +1,182 @@
+"""Launches the cases of many tests on one stack, and carries on after crashes and hangs."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from fencepost.builds import build_suite
+from fencepost.expectations import Expected
+from fencepost.known_issues import Issue, Params
+from fencepost.launch import Case, Launch, launch_suite, write_plan
+from fencepost.outcomes import Outcome, breakdown, group_failures, judge
+from fencepost.request import Request
+from fencepost.stacks import Stack
+
+RETRIES = 3
+# Where a hang is expected, mistaking a slow case for one does no harm.
+_EXPECTED_HANG_SECONDS = 1.5
+_MOST_HANGS = 20
+
+
+@dataclass
+class StackState:
+    """What the batches of one stack share."""
+
+    issues: Sequence[Issue]
+    confirmed: set[str] = field(default_factory=set)  # issues that have crashed or hung
+    hangs: int = 0  # that are no known issue
+
+
+class Batch:
+    def __init__(
+        self,
+        request: Request,
+        stack: Stack,
+        np: int,
+        *,
+        state: StackState,
+        expected: Expected,
+        folder: Path,
+        should_stop: Callable[[int], bool],
+    ) -> None:
+        self.outcomes: dict[Case, Outcome] = {}
+        self.hosts: list[str] = []
+        self.error: str | None = None  # why launches can't be made
+        self._request = request
+        self._stack = stack
+        self._np = np
+        self._state = state
+        self._expected = expected
+        self._folders = (folder / str(number) for number in count(1))
+        self._should_stop = should_stop
+        self._crashes: Counter[str] = Counter()  # by test
+        self._recorded_params = functools.cache(expected.params)
+        self._issues_of_test = functools.cache(
+            lambda test: [issue for issue in state.issues if issue.covers_test(test)]
+        )
+        self.issues_of = functools.cache(self._issues_of)
+
+    def params(self, case: Case) -> Params:
+        nodes = self._stack.placement.host_count(self._np)
+        return {**self._recorded_params(case.test)[case.number], "np": [self._np], "nodes": [nodes]}
+
+    def run(self, cases: Sequence[Case]) -> None:
+        """Cases that are known to end a launch run apart, so that they can't harm the others."""
+        ordinary, crashing, hanging = [], [], []
+        for case in cases:
+            if any(issue.fails_by("hang") for issue in self.issues_of(case)):
+                hanging.append(case)
+            elif any(issue.fails_by("crash") for issue in self.issues_of(case)):
+                crashing.append(case)
+            else:
+                ordinary.append(case)
+        self._run_to_the_end(ordinary, self._request.timeout)
+        self._run_to_the_end(crashing, self._request.timeout)
+        self._run_to_the_end(hanging, min(self._request.timeout, _EXPECTED_HANG_SECONDS))
+        if not self._stack.is_reference:
+            for first, *_ in group_failures(self.outcomes):
+                if not self.outcomes[first].issue and len(cases) > 1:
+                    self._retry_alone(first)
+
+    def _issues_of(self, case: Case) -> list[Issue]:
+        candidates = self._issues_of_test(case.test)
+        params = self.params(case) if candidates else {}
+        return [issue for issue in candidates if issue.covers_case(params)]
+
+    def _issue_for(self, case: Case, verdict: str) -> Issue | None:
+        return next((issue for issue in self.issues_of(case) if issue.fails_by(verdict)), None)
+
+    def _may_launch(self) -> bool:
+        return not self.error and not self._should_stop(0)
+
+    def _run_to_the_end(self, cases: Sequence[Case], timeout: float) -> None:
+        while self._may_launch() and (plan := [case for case in cases if self._is_due(case)]):
+            launch = self._launch(plan, timeout)
+            for case, outcome in judge(launch, plan).items():
+                self._note(case, outcome)
+            if launch.ending in ("crash", "hang") and launch.culprit is None:
+                self._blame_outside_cases(launch, plan, timeout)
+            elif launch.ending == "complete" and launch.judged != len(plan):
+                self.error = f"the ranks ended after {launch.judged} of {len(plan)} cases"
+
+    def _is_due(self, case: Case) -> bool:
+        """Whether a case is still to run. Notes why, if it never will."""
+        if case in self.outcomes:
+            return False
+        if issue := next((i for i in self.issues_of(case) if i.id in self._state.confirmed), None):
+            self.outcomes[case] = Outcome("not_run", f"left out for {issue.id}", issue)
+        elif self._crashes[case.test] >= self._request.max_crashes:
+            self.outcomes[case] = Outcome("not_run", "the test had crashed or hung too often")
+        elif self._state.hangs >= _MOST_HANGS:
+            self.outcomes[case] = Outcome("not_run", f"the stack had hung {_MOST_HANGS} times")
+        return case not in self.outcomes
+
+    def _note(self, case: Case, outcome: Outcome) -> None:
+        self.outcomes[case] = outcome
+        if not outcome.is_failure:
+            return
+        outcome.issue = self._issue_for(case, outcome.verdict)
+        if outcome.verdict == "wrong":
+            return
+        if outcome.issue:
+            self._state.confirmed.add(outcome.issue.id)
+        elif outcome.verdict == "hang":
+            self._crashes[case.test] += 3  # a hang costs far more time
+            self._state.hangs += 1
+        else:
+            self._crashes[case.test] += 1
+
+    def _blame_outside_cases(self, launch: Launch, plan: Sequence[Case], timeout: float) -> None:
+        """A launch broke down before its first case or after its last. Finds the cause by halves."""
+        if launch.judged == 0 and not launch.reached_finalize:
+            self.error = f"the ranks didn't reach the first case: {launch.reason}"
+            return
+
+        def breaks_down(part: Sequence[Case]) -> bool:
+            return self._may_launch() and self._launch(part, timeout).ending == launch.ending
+
+        suspects, note = plan, ""
+        if breaks_down([]):
+            note = ", even when no case has run"
+        while len(suspects) > 1 and not note:
+            halves = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            if guilty := next(filter(breaks_down, halves), None):
+                suspects = guilty
+            else:
+                note = f", after the {len(suspects)} cases from {suspects[0]} to this one"
+        self._note(suspects[-1], breakdown(launch, note or ", after this case"))
+
+    def _retry_alone(self, case: Case) -> None:
+        outcome = self.outcomes[case]
+        while outcome.retries < RETRIES and not outcome.recurred and self._may_launch():
+            launch = self._launch([case], self._request.timeout)
+            if launch.ending in ("error", "stopped"):
+                return
+            again = judge(launch, [case]).get(case)
+            outcome.retries += 1
+            outcome.recurred += launch.ending != "complete" or bool(again and again.is_failure)
+
+    def _launch(self, plan: Sequence[Case], timeout: float) -> Launch:
+        folder = next(self._folders)
+        is_replay = self._request.case is not None
+        arguments = write_plan(
+            folder, plan, lambda case: is_replay or not self._issue_for(case, "wrong")
+        )
+        arguments += ["--seed", str(self._request.seed), "--check", self._expected.folder]
+        launch = launch_suite(
+            self._stack,
+            self._np,
+            build_suite(self._stack),
+            arguments,
+            folder,
+            timeout=timeout,
+            should_stop=self._should_stop,
+        )
+        if launch.ending == "error":
+            self.error = launch.reason
+        elif all(launch.hosts):
+            self.hosts = launch.hosts
+        return launch

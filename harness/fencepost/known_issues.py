@@ -1,0 +1,139 @@
+"""Known issues, as docs/known-issues.md describes them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from fencepost.errors import FencepostError, suggestion
+from fencepost.paths import source_root
+from fencepost.results import Failure
+from fencepost.stacks import Stack
+from fencepost.toml_files import convert, read_toml
+from fencepost.toolchain import LIBRARY_NAMES
+
+Value = str | int
+Params = Mapping[str, Sequence[Value]]
+
+
+class Bounds(msgspec.Struct, forbid_unknown_fields=True):
+    min: int | None = None
+    max: int | None = None
+    excluded: list[Value] = msgspec.field(default=[], name="not")
+
+    def __contains__(self, value: Value) -> bool:
+        if self.min is not None and not (isinstance(value, int) and value >= self.min):
+            return False
+        if self.max is not None and not (isinstance(value, int) and value <= self.max):
+            return False
+        return value not in self.excluded
+
+
+Condition = Value | list[Value] | Bounds
+
+
+def _holds(condition: Condition, values: Sequence[Value]) -> bool:
+    if isinstance(condition, str | int):
+        return condition in values
+    return any(value in condition for value in values)
+
+
+def _as_list(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
+
+
+class Issue(msgspec.Struct, kw_only=True):
+    id: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.+-]*$")]
+    title: str
+    library: str
+    tests: str | Annotated[list[str], msgspec.Meta(min_length=1)]
+    fails: Failure | Annotated[list[Failure], msgspec.Meta(min_length=1)]
+    versions: str = ""
+    settings: dict[str, Condition] = {}
+    where: list[dict[str, Condition]] = []
+    section: str = ""
+    reproducer: str | None = None  # absolute, once it is loaded
+    reproducer_np: Annotated[int, msgspec.Meta(ge=1)] = 2
+    report: str | None = None
+
+    def fails_by(self, verdict: str) -> bool:
+        return verdict in _as_list(self.fails)
+
+    @property
+    def ends_launch(self) -> bool:
+        return self.fails_by("crash") or self.fails_by("hang")
+
+    def applies_to(self, stack: Stack) -> bool:
+        if stack.library.name != self.library:
+            return False
+        if self.versions and not _is_among(stack.library.version, self.versions):
+            return False
+        variables = stack.variables
+        return all(
+            _holds(condition, _readings(variables.get(name, "")))
+            for name, condition in self.settings.items()
+        )
+
+    def covers_test(self, test: str) -> bool:
+        return any(fnmatchcase(test, pattern) for pattern in _as_list(self.tests))
+
+    def covers_case(self, params: Params) -> bool:
+        return not self.where or any(
+            all(_holds(condition, params.get(name, ())) for name, condition in table.items())
+            for table in self.where
+        )
+
+
+def _readings(setting: str) -> list[Value]:
+    return [setting, int(setting)] if re.fullmatch(r"-?[0-9]+", setting) else [setting]
+
+
+def _is_among(version: str, versions: str) -> bool:
+    try:
+        return SpecifierSet(versions).contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return False
+
+
+class _File(msgspec.Struct):
+    issue: list[dict[str, object]] = []
+
+
+def load_issues(user_files: Iterable[Path] = ()) -> list[Issue]:
+    """The project's own, and then the user's."""
+    results = source_root() / "results"
+    own = [*results.glob("known_issues.toml"), *sorted(results.glob("known_issues/*.toml"))]
+    bases = {path.resolve(): results for path in own}
+    for path in user_files:
+        bases.setdefault(path.resolve(), path.absolute().parent)
+    issues: dict[str, Issue] = {}
+    for path, base in bases.items():
+        for number, table in enumerate(convert(read_toml(path), _File, str(path)).issue, 1):
+            place = f"issue {table.get('id', number)} in {path}"
+            issue = _read_issue(table, place, base)
+            if issues.setdefault(issue.id, issue) is not issue:
+                raise FencepostError(f"{place} has the id of an earlier issue.")
+    return list(issues.values())
+
+
+def _read_issue(table: object, place: str, base: Path) -> Issue:
+    issue = convert(table, Issue, place)
+    if issue.library not in LIBRARY_NAMES:
+        hint = suggestion(issue.library, LIBRARY_NAMES)
+        raise FencepostError(f"{place} names the library '{issue.library}': {hint}")
+    try:
+        SpecifierSet(issue.versions)
+    except InvalidSpecifier:
+        raise FencepostError(
+            f"{place}: '{issue.versions}' isn't a range such as '>=4.0,<4.2' or '==4.1.*'."
+        ) from None
+    if issue.reproducer:
+        issue.reproducer = str(base / issue.reproducer)
+        if not Path(issue.reproducer).is_file():
+            raise FencepostError(f"{place}: its reproducer {issue.reproducer} doesn't exist.")
+    return issue

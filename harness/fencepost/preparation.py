@@ -1,0 +1,23 @@
+"""Builds all that checking a stack needs."""
+
+from dataclasses import replace
+
+from fencepost.builds import build_layer, build_suite
+from fencepost.errors import FencepostError
+from fencepost.stacks import Stack
+
+
+def prepare(stack: Stack) -> Stack:
+    """Returns the stack, with its `error` if it doesn't build.
+
+    The reference is checked with the instrumentation that finds races.
+    """
+    if stack.is_reference:
+        stack = replace(stack, cflags=("--races",))
+    try:
+        build_suite(stack)
+        if stack.yield_layer and not stack.is_reference:
+            build_layer(stack, "yield")
+    except FencepostError as error:
+        return replace(stack, error=str(error))
+    return stack

@@ -1,0 +1,109 @@
+"""What a run is asked to do, and the checks that this comes to."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from fencepost.errors import FencepostError, suggestion
+from fencepost.launch import Case
+from fencepost.placement import Cluster
+from fencepost.records import TestInfo
+from fencepost.results import Result, Verdict
+from fencepost.stacks import Stack
+
+CheckKey = tuple[str, int, int | None, str]
+
+
+@dataclass(frozen=True)
+class Request:
+    np: Sequence[int]
+    profile: str
+    seed: int
+    timeout: float
+    case: Case | None = None
+    keyword: str = ""
+    exit_first: bool = False
+    last_failed: bool = False
+    shard: tuple[int, int] = (1, 1)
+    max_crashes: int = 3
+    max_minutes: float | None = None
+    keep_launches: bool = False
+    cluster: Cluster = field(default_factory=Cluster)
+    replay_options: Sequence[str] = ()  # that a replay needs as well
+
+    @property
+    def selection(self) -> str:
+        """Names the cases that each test runs."""
+        return f"case {self.case.number}" if self.case else self.profile
+
+    def cases_of(self, test: TestInfo) -> range:
+        if self.case:
+            return range(self.case.number, self.case.number + 1)
+        return range(test.cases[self.profile])
+
+    def replay(self, check: "Check", case: Case) -> str:
+        words = ["fencepost", "run", *self.replay_options, "--stack", check.stack.name]
+        words += ["--np", str(check.np)]
+        if check.ppn:
+            words += ["--ppn", str(check.ppn)]
+        if self.seed != 1:
+            words += ["--seed", str(self.seed)]
+        return shlex.join([*words, "--case", str(case)])
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A test on a stack and a number of ranks: one pytest item."""
+
+    stack: Stack
+    np: int
+    ppn: int | None  # ranks per node, if the run places them
+    test: TestInfo
+    cases: range
+
+    @property
+    def key(self) -> CheckKey:
+        return (self.stack.name, self.np, self.ppn, self.test.test)
+
+    @property
+    def name(self) -> str:
+        placed = f"-ppn{self.ppn}" if self.ppn else ""
+        return f"{self.test.test}[{self.stack.name}-np{self.np}{placed}]"
+
+    def result(self, verdict: Verdict) -> Result:
+        return Result(
+            stack=self.stack.name,
+            np=self.np,
+            ppn=self.ppn,
+            test=self.test.test,
+            verdict=verdict,
+            advisory=self.test.advisory,
+            section=self.test.section,
+        )
+
+    def left_out(self, verdict: Verdict, reason: str) -> Result:
+        result = self.result(verdict)
+        result.message, result.not_run = reason, len(self.cases)
+        return result
+
+
+def key_of(result: Result) -> CheckKey:
+    return (result.stack, result.np, result.ppn, result.test)
+
+
+def all_checks(
+    request: Request, stacks: Sequence[Stack], tests: Sequence[TestInfo]
+) -> Iterator[Check]:
+    if request.case:
+        names = [test.test for test in tests]
+        if request.case.test not in names:
+            hint = suggestion(request.case.test, names)
+            hint = hint if hint.endswith("?") else "`fencepost run --list` names them."
+            raise FencepostError(f"there is no test '{request.case.test}': {hint}")
+        tests = [tests[names.index(request.case.test)]]
+    for stack in stacks:
+        for np in request.np:
+            for ppn in [None] if stack.is_reference else request.cluster.layouts(np):
+                for test in tests:
+                    if np >= test.min_ranks:
+                        yield Check(stack, np, ppn, test, request.cases_of(test))

@@ -1,0 +1,207 @@
+"""Forms batches from the selected checks, and runs them side by side where there is room."""
+
+import shutil
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fencepost.batch import Batch, StackState
+from fencepost.errors import FencepostError
+from fencepost.expectations import Oracle
+from fencepost.findings import results_of
+from fencepost.known_issues import Issue
+from fencepost.launch import Case
+from fencepost.placement import Placement
+from fencepost.processes import cores
+from fencepost.request import Check, Request
+from fencepost.results import Result
+from fencepost.stacks import Stack
+
+# Few enough that a killed run loses little, and enough to make a launch's cost small.
+_BATCH_CASES = 15000
+
+
+@dataclass(eq=False)
+class Job:
+    """Checks that share a stack, ranks and a placement, and what came of them."""
+
+    checks: list[Check]
+    hosts: tuple[str, ...] = ()
+    finished_cases: int = 0  # in the launch under way
+    results: dict[Check, list[Result]] = field(default_factory=dict)
+    issue_cases: Counter[str] = field(default_factory=Counter)  # that ran, by issue
+    issue_failures: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def stack(self) -> Stack:
+        return self.checks[0].stack
+
+    @property
+    def np(self) -> int:
+        return self.checks[0].np
+
+    @property
+    def cases(self) -> int:
+        return sum(len(check.cases) for check in self.checks)
+
+    @property
+    def cores_needed(self) -> int:
+        return 1 if self.stack.is_reference else 0 if self.hosts else min(self.np, cores())
+
+
+def form_jobs(checks: Sequence[Check], most_cases: int = _BATCH_CASES) -> list[Job]:
+    """The most valuable come first: required tests, on the fewest ranks that communicate."""
+    alike = defaultdict(list)
+    for check in checks:
+        alike[check.stack.name, check.np, check.ppn].append(check)
+    ranked = []
+    for members in alike.values():
+        jobs, room = [], 0
+        for check in sorted(members, key=lambda check: check.test.advisory):
+            if room <= 0:
+                jobs.append(Job([]))
+                room = most_cases
+            jobs[-1].checks.append(check)
+            room -= len(check.cases)
+        for place, job in enumerate(jobs):
+            ranked.append(((job.checks[0].test.advisory, job.np == 1, job.np, place), job))
+    return [job for _, job in sorted(ranked, key=lambda pair: pair[0])]
+
+
+class Scheduler:
+    def __init__(
+        self,
+        request: Request,
+        oracle: Oracle,
+        issues: Sequence[Issue],
+        folder: Path,
+        on_progress: Callable[[Sequence[Job]], None],
+        on_done: Callable[[Job], None],
+    ) -> None:
+        self.stop_reason: str | None = None
+        self._request = request
+        self._oracle = oracle
+        self._issues = issues
+        self._folder = folder
+        self._on_progress = on_progress
+        self._on_done = on_done
+        self._states: dict[str, StackState] = {}
+        self._waiting: deque[Job] = deque()
+        self._running: dict[Future[None], Job] = {}
+        self._free_hosts = deque(request.cluster.hosts)
+        self._pool = ThreadPoolExecutor(cores() + len(request.cluster.hosts))
+        self._started = 0
+
+    def add(self, jobs: Sequence[Job]) -> None:
+        self._waiting += jobs
+        for job in jobs:
+            applying = [issue for issue in self._issues if issue.applies_to(job.stack)]
+            self._states.setdefault(job.stack.name, StackState(applying))
+
+    def stop(self, reason: str) -> None:
+        """Ends the launches under way. Their finished cases count, and the rest are `not_run`."""
+        self.stop_reason = self.stop_reason or reason
+
+    def wait_for(self, job: Job) -> None:
+        while job in self._waiting or job in self._running.values():
+            self._step()
+
+    def finish(self) -> None:
+        while self._waiting or self._running:
+            self._step()
+
+    def close(self) -> None:
+        self.stop("the run was given up")
+        self._pool.shutdown()
+
+    def _step(self) -> None:
+        while job := next(filter(self._fits, self._waiting), None):
+            self._start(job)
+        done, _ = wait(self._running, timeout=0.2, return_when=FIRST_COMPLETED)
+        for future in done:
+            job = self._running.pop(future)
+            self._free_hosts += job.hosts
+            future.result()
+            self._on_done(job)
+        self._on_progress(list(self._running.values()))
+
+    def _hosts_needed(self, job: Job) -> int:
+        if job.stack.is_reference or not self._request.cluster.hosts:
+            return 0
+        return Placement(ppn=job.checks[0].ppn).host_count(job.np)
+
+    def _fits(self, job: Job) -> bool:
+        if needed := self._hosts_needed(job):
+            return needed <= len(self._free_hosts)
+        busy = sum(running.cores_needed for running in self._running.values())
+        return busy + job.cores_needed <= cores()
+
+    def _start(self, job: Job) -> None:
+        self._waiting.remove(job)
+        job.hosts = tuple(self._free_hosts.popleft() for _ in range(self._hosts_needed(job)))
+        self._started += 1
+        self._running[self._pool.submit(self._work, job, self._folder / str(self._started))] = job
+
+    def _work(self, job: Job, folder: Path) -> None:
+        began = time.monotonic()
+        try:
+            if job.stack.error:
+                raise FencepostError(job.stack.error)
+            self._check(job, folder)
+        except (FencepostError, OSError) as error:
+            job.results = {check: [check.left_out("error", str(error))] for check in job.checks}
+        finally:
+            if not self._request.keep_launches:
+                shutil.rmtree(folder, ignore_errors=True)
+        seconds_per_case = (time.monotonic() - began) / job.cases
+        for check, (first, *_) in job.results.items():
+            first.seconds = round(seconds_per_case * len(check.cases), 4)
+
+    def _check(self, job: Job, folder: Path) -> None:
+        request = self._request
+
+        def should_stop(finished_cases: int) -> bool:
+            job.finished_cases = max(job.finished_cases, finished_cases)
+            return self.stop_reason is not None
+
+        cases = {check.test.test: check.cases for check in job.checks}
+        expected = self._oracle.record(
+            job.np, request.seed, request.selection, cases, lambda _: should_stop(0)
+        )
+        batch = Batch(
+            request,
+            self._placed(job),
+            job.np,
+            state=self._states[job.stack.name],
+            expected=expected,
+            folder=folder,
+            should_stop=should_stop,
+        )
+        valid = [check for check in job.checks if check.test.test not in expected.invalid]
+        if not self.stop_reason:
+            batch.run([Case(check.test.test, number) for check in valid for number in check.cases])
+        found = results_of(batch, valid, request, self._oracle, self.stop_reason)
+        job.results = {
+            check: found.get(check) or [self._rejected(check, expected.invalid[check.test.test])]
+            for check in job.checks
+        }
+        for case, outcome in batch.outcomes.items():
+            if outcome.verdict == "pass" or outcome.is_failure:
+                for issue in batch.issues_of(case):
+                    job.issue_cases[issue.id] += 1
+                    job.issue_failures[issue.id] += issue.fails_by(outcome.verdict)
+
+    def _placed(self, job: Job) -> Stack:
+        if job.stack.is_reference:
+            # Expectations are recorded under schedule 0 and the unified model.
+            schedule = (self._request.seed + job.np - 1) % 2**31
+            model = "separate" if schedule % 2 else "unified"
+            return replace(job.stack, launcher=("--schedule", str(schedule), "--model", model))
+        return replace(job.stack, placement=Placement(job.hosts, job.checks[0].ppn))
+
+    @staticmethod
+    def _rejected(check: Check, reason: str) -> Result:
+        return check.left_out("invalid", f"the reference rejects {reason}")
