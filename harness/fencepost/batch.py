@@ -130,7 +130,7 @@ class Batch:
             self._crashes[case.test] += 1
 
     def _blame_outside_cases(self, launch: Launch, plan: Sequence[Case], timeout: float) -> None:
-        """A launch broke down before its first case or after its last. Finds the cause by halves."""
+        """A launch broke down outside any case. Finds the cause by halving the plan."""
         if launch.judged == 0 and not launch.reached_finalize:
             self.error = f"the ranks didn't reach the first case: {launch.reason}"
             return

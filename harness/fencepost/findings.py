@@ -27,7 +27,9 @@ def results_of(
     for group in groups:
         groups_of_test[group[0].test].append(group)
 
-    missing = Outcome("error", batch.error) if batch.error else Outcome("not_run", stop_reason or "")
+    missing = (
+        Outcome("error", batch.error) if batch.error else Outcome("not_run", stop_reason or "")
+    )
     results = {}
     for check in checks:
         cases = (Case(check.test.test, number) for number in check.cases)

@@ -23,3 +23,12 @@ KnownIssuesOption = Annotated[
     list[Path] | None,
     typer.Option("--known-issues", metavar="FILE", help="More known issues; repeatable."),
 ]
+HostsOption = Annotated[
+    str | None,
+    typer.Option("--hosts", metavar="A,B", help="Default: the Slurm allocation, or this machine."),
+]
+HostfileOption = Annotated[
+    Path | None,
+    typer.Option("--hostfile", metavar="FILE", help="In Hydra's or Open MPI's spelling."),
+]
+PpnOption = Annotated[int | None, typer.Option("--ppn", metavar="N", min=1, help="Ranks per node.")]

@@ -34,6 +34,7 @@ class Cluster:
 
     hosts: tuple[str, ...] = ()
     ppn: int | None = None
+    slots: int | None = None  # of the smallest host, if the hosts were given with any
 
     def layouts(self, np: int) -> list[int | None]:
         """The ranks per node to try: as few as possible, all on one node, and in between."""
@@ -43,4 +44,5 @@ class Cluster:
         if not self.hosts:
             return [None]
         fewest = Placement(self.hosts).ranks_per_host(np)
-        return list(dict.fromkeys([fewest, max(fewest, math.ceil(np / 2)), np]))
+        most = min(np, self.slots or np)
+        return list(dict.fromkeys(max(fewest, min(ppn, most)) for ppn in (1, (np + 1) // 2, np)))

@@ -1,12 +1,8 @@
 """pytest as the driver: an item is a check, and pytest selects items and decides when to stop."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stderr
-from io import StringIO
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
-from unittest import mock
 
 import pytest
 
@@ -20,7 +16,8 @@ class Runner(Protocol):
     def begin(self, checks: Sequence[Check]) -> Sequence[Check]:
         """Takes the selected checks, and returns those to run, in order."""
 
-    def results(self, check: Check) -> Sequence[Result]: ...
+    def results(self, check: Check) -> Sequence[Result]:
+        """Runs the check's batch, unless it has run."""
 
 
 class CheckItem(pytest.Item):
@@ -32,69 +29,62 @@ class CheckItem(pytest.Item):
     def runtest(self) -> None:
         self._run(self.check)
 
-
-class _Checks(pytest.Collector):
-    plugin: "Plugin"
-
-    def collect(self) -> Iterator[CheckItem]:
-        for check in self.plugin.checks:
-            yield CheckItem.from_parent(
-                self, name=check.name, nodeid=check.name, check=check, run=self.plugin.run
-            )
+    def repr_failure(self, *_: object, **__: object) -> str:
+        return ""  # failures are shown from the results
 
 
 class Plugin:
     def __init__(self, checks: Sequence[Check], runner: Runner) -> None:
-        self.checks = checks
-        self.error: BaseException | None = None  # that isn't a check's failure
+        self.error: Exception | None = None  # pytest would take it for a failure, or its own
+        self._checks = checks
         self._runner = runner
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Any:
-        if not isinstance(collector, pytest.Session):
-            return None
-        root = _Checks.from_parent(collector, name="", nodeid="checks")
-        root.plugin = self
-        return pytest.CollectReport("", "passed", None, [root])
-
-    @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
-        items = [item for item in session.genitems(session) if isinstance(item, CheckItem)]
-        selected: list[pytest.Item] = list(items)
-        session.config.hook.pytest_collection_modifyitems(
-            session=session, config=session.config, items=selected
-        )
-        item_of = {item.check: item for item in selected if isinstance(item, CheckItem)}
+        items = [
+            CheckItem.from_parent(
+                session, name=check.name, nodeid=check.name, check=check, run=self._run
+            )
+            for check in self._checks
+        ]
         try:
+            session.config.hook.pytest_collection_modifyitems(
+                session=session, config=session.config, items=items
+            )
+            item_of = {item.check: item for item in items}
             session.items = [item_of[check] for check in self._runner.begin(list(item_of))]
-        except (FencepostError, OSError) as error:
+        except pytest.UsageError as error:
+            self.error = FencepostError(f"{str(error).replace('Wrong', 'wrong', 1)}.")
+        except Exception as error:
             self.error = error
-        session.testscollected = len(session.items)
         return True
 
-    def run(self, check: Check) -> None:
+    def _run(self, check: Check) -> None:
         try:
             results = self._runner.results(check)
         except Exception as error:
             self.error = error
             pytest.exit(str(error))
         if any(result.is_new_failure or result.verdict == "invalid" for result in results):
-            pytest.fail("see the results", pytrace=False)
+            pytest.fail(pytrace=False)
         if any(result.verdict in ("error", "not_run") for result in results):
-            pytest.skip("didn't run")
+            pytest.skip()
 
 
 def drive(request: Request, checks: Sequence[Check], runner: Runner) -> None:
     """Runs pytest on the checks, untouched by the user's own pytest settings and plugins."""
-    plugin = Plugin(checks, runner)
+    for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(variable, None)
     folder = cache_root() / "pytest"
     folder.mkdir(parents=True, exist_ok=True)
-    arguments = ["-c", os.devnull, f"--rootdir={folder}", "--noconftest", "--capture=no"]
-    arguments += ["--disable-plugin-autoload", "--assert=plain", "--tb=no", f"-k={request.keyword}"]
-    for unwanted in ("terminal", "faulthandler", "logging", "junitxml", "warnings"):
+    arguments = ["-c", os.devnull, f"--rootdir={folder}", "--noconftest", "--assert=plain"]
+    arguments += ["--disable-plugin-autoload", f"-k={request.keyword}"]
+    for unwanted in ("terminal", "capture", "faulthandler", "logging", "junitxml", "warnings"):
         arguments += ["-p", f"no:{unwanted}"]
-    arguments.remove("--tb=no")
     arguments += ["-x"] * request.exit_first + ["--lf"] * request.last_failed
+    plugin = Plugin(checks, runner)
     status = pytest.main([*arguments, str(folder)], [plugin])
     if plugin.error:
         raise plugin.error
+    if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+        raise FencepostError(f"pytest {pytest.__version__} ended with {status!r}.")

@@ -3,9 +3,10 @@
 import shutil
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from fencepost.batch import Batch, StackState
@@ -17,7 +18,7 @@ from fencepost.launch import Case
 from fencepost.placement import Placement
 from fencepost.processes import cores
 from fencepost.request import Check, Request
-from fencepost.results import Result
+from fencepost.results import Result, Verdict
 from fencepost.stacks import Stack
 
 # Few enough that a killed run loses little, and enough to make a launch's cost small.
@@ -28,16 +29,13 @@ _BATCH_CASES = 15000
 class Job:
     """Checks that share a stack, ranks and a placement, and what came of them."""
 
+    stack: Stack
     checks: list[Check]
     hosts: tuple[str, ...] = ()
     finished_cases: int = 0  # in the launch under way
     results: dict[Check, list[Result]] = field(default_factory=dict)
     issue_cases: Counter[str] = field(default_factory=Counter)  # that ran, by issue
     issue_failures: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def stack(self) -> Stack:
-        return self.checks[0].stack
 
     @property
     def np(self) -> int:
@@ -51,8 +49,11 @@ class Job:
     def cores_needed(self) -> int:
         return 1 if self.stack.is_reference else 0 if self.hosts else min(self.np, cores())
 
+    def leave_out(self, verdict: Verdict, reason: str) -> None:
+        self.results = {check: [check.left_out(verdict, reason)] for check in self.checks}
 
-def form_jobs(checks: Sequence[Check], most_cases: int = _BATCH_CASES) -> list[Job]:
+
+def form_jobs(checks: Sequence[Check], stacks: Mapping[str, Stack]) -> list[Job]:
     """The most valuable come first: required tests, on the fewest ranks that communicate."""
     alike = defaultdict(list)
     for check in checks:
@@ -62,8 +63,8 @@ def form_jobs(checks: Sequence[Check], most_cases: int = _BATCH_CASES) -> list[J
         jobs, room = [], 0
         for check in sorted(members, key=lambda check: check.test.advisory):
             if room <= 0:
-                jobs.append(Job([]))
-                room = most_cases
+                jobs.append(Job(stacks[check.stack.name], []))
+                room = _BATCH_CASES
             jobs[-1].checks.append(check)
             room -= len(check.cases)
         for place, job in enumerate(jobs):
@@ -118,7 +119,9 @@ class Scheduler:
         self._pool.shutdown()
 
     def _step(self) -> None:
-        while job := next(filter(self._fits, self._waiting), None):
+        # Against the clock, a less valuable job mustn't take the room that a better one waits for.
+        looked_at = None if self._request.max_minutes is None else 1
+        while job := next(filter(self._fits, islice(self._waiting, looked_at)), None):
             self._start(job)
         done, _ = wait(self._running, timeout=0.2, return_when=FIRST_COMPLETED)
         for future in done:
@@ -149,10 +152,13 @@ class Scheduler:
         began = time.monotonic()
         try:
             if job.stack.error:
-                raise FencepostError(job.stack.error)
-            self._check(job, folder)
+                job.leave_out("error", job.stack.error)
+            elif self.stop_reason:
+                job.leave_out("not_run", self.stop_reason)
+            else:
+                self._check(job, folder)
         except (FencepostError, OSError) as error:
-            job.results = {check: [check.left_out("error", str(error))] for check in job.checks}
+            job.leave_out("error", str(error))
         finally:
             if not self._request.keep_launches:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -73,7 +73,9 @@ class Lane:
                 self._fail(record.case, "unsupported", record.message)
         if culprit is not None:
             self._breakdowns += 1
-            self._fail(numbers[culprit], "hang" if launch.ending == "hang" else "crash", launch.reason)
+            self._fail(
+                numbers[culprit], "hang" if launch.ending == "hang" else "crash", launch.reason
+            )
         for timed in self._read_times(launch):
             if timed.case in self.samples:
                 self.samples[timed.case].records.append(timed)

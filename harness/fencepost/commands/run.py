@@ -1,0 +1,122 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from fencepost.options import (
+    ConfigOption,
+    HostfileOption,
+    HostsOption,
+    KnownIssuesOption,
+    OutOption,
+    PpnOption,
+    StackOption,
+)
+
+
+def command(
+    config: ConfigOption = None,
+    stack: StackOption = None,
+    np: Annotated[
+        str | None, Option("--np", metavar="2,3,4", help="Numbers of ranks. Default: 1 to 4.")
+    ] = None,
+    profile: Annotated[
+        str | None, Option(metavar="NAME", help="smoke, standard (the default) or nightly.")
+    ] = None,
+    keyword: Annotated[
+        str | None, Option("-k", metavar="EXPR", help="Select tests, as pytest does.")
+    ] = None,
+    exit_first: Annotated[bool, Option("-x", help="Stop at the first new failure.")] = False,
+    last_failed: Annotated[bool, Option("--lf", help="Only what failed last time.")] = False,
+    seed: Annotated[
+        int | None,
+        Option(metavar="N", min=0, max=2**63 - 1, help="Default: 1, or the date for nightly."),
+    ] = None,
+    case: Annotated[str | None, Option(metavar="TEST:N", help="Replay one case.")] = None,
+    timeout: Annotated[
+        float | None,
+        Option(metavar="SECONDS", min=0.1, help="Time without progress that counts as a hang."),
+    ] = None,
+    baseline: Annotated[
+        Path | None, Option(metavar="DIR", help="An earlier run to compare with.")
+    ] = None,
+    out: OutOption = None,
+    known_issues: KnownIssuesOption = None,
+    hosts: HostsOption = None,
+    hostfile: HostfileOption = None,
+    ppn: PpnOption = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Run one of N equal parts.")] = None,
+    max_minutes: Annotated[
+        float | None, Option(metavar="M", min=0, help="End in good order after this long.")
+    ] = None,
+    max_crashes: Annotated[
+        int, Option(metavar="N", min=1, help="New crashes after which a test is left.")
+    ] = 3,
+    resume: Annotated[bool, Option("--resume", help="Carry on the run in --out.")] = False,
+    keep_launches: Annotated[
+        bool, Option("--keep-launches", help="Keep each launch's command and records.")
+    ] = False,
+    list_tests: Annotated[bool, Option("--list", help="Only name the selected tests.")] = False,
+) -> None:
+    """Check MPI libraries against the reference."""
+    from fencepost import results, run_options, session, summary, terminal
+    from fencepost.config import load_config
+    from fencepost.errors import FencepostError
+    from fencepost.hosts import find_cluster
+    from fencepost.junit import write_junit
+    from fencepost.known_issues import load_issues
+    from fencepost.paths import new_run_folder
+    from fencepost.request import Request
+    from fencepost.run_folder import earlier_run
+    from fencepost.run_options import as_before
+    from fencepost.stacks import select_stacks
+
+    ranks = run_options.parse_np(np) if np is not None else None
+    if resume and not out:
+        raise FencepostError("--resume needs --out, the folder of the run to carry on.")
+    if resume and out and (before := earlier_run(out)):
+        ranks, seed = as_before("--np", ranks, before.np), as_before("--seed", seed, before.seed)
+        profile = as_before("--profile", profile, before.profile)
+        keyword = as_before("-k", keyword, before.keyword)
+        case, shard = as_before("--case", case, before.case), shard or before.shard
+        stack = stack or [info.name for info in before.stacks]
+    if baseline:
+        results.read_run(baseline)
+
+    settings = load_config(config)
+    defaults = run_options.parse_profile(profile or "standard")
+    named = {"--config": config, "--hosts": hosts, "--hostfile": hostfile}
+    request = Request(
+        np=ranks or defaults.np,
+        profile=profile or "standard",
+        seed=defaults.seed if seed is None else seed,
+        timeout=timeout or defaults.timeout,
+        case=run_options.parse_case(case) if case else None,
+        keyword=keyword or "",
+        exit_first=exit_first,
+        last_failed=last_failed,
+        shard=run_options.parse_shard(shard or "1/1"),
+        max_crashes=max_crashes,
+        max_minutes=max_minutes,
+        keep_launches=keep_launches,
+        cluster=find_cluster(hosts, hostfile, ppn),
+        replay_options=[word for name, v in named.items() if v for word in (name, str(v))],
+    )
+    issues = load_issues([*settings.known_issues, *(known_issues or [])])
+    stacks = select_stacks(settings, stack)
+    if list_tests:
+        for name in session.selected_tests(request, settings, stacks):
+            terminal.say(name)
+        return
+    if not stack and all(found.is_reference for found in stacks):
+        terminal.say(terminal.NO_MPI)
+
+    out = out or new_run_folder()
+    with session.Session(request, settings, stacks, issues, out, resume).run() as folder:
+        write_junit(out)
+        terminal.show_summary(folder.run, folder.lines)
+        terminal.say(f"Results: {out}")
+    for problem in summary.problems(folder.run, folder.lines):
+        terminal.complain(problem)
+    raise typer.Exit(summary.exit_status(folder.run, folder.lines))
