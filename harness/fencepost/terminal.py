@@ -58,9 +58,9 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         table.add_column(Text(printable(text)), overflow="fold")
     for row in rows:
         cells = [Text(printable(text)) for text in row]
-        for text in cells:
-            text.highlight_regex(r"[\d,]+ (WRONG|CRASH|HANG|ERROR|INVALID)", "bold red")
-            text.highlight_regex(r"[\d,]+ known", "yellow")
+        for cell in cells:
+            cell.highlight_regex(r"[\d,]+ (WRONG|CRASH|HANG|ERROR|INVALID)", "bold red")
+            cell.highlight_regex(r"[\d,]+ known", "yellow")
         table.add_row(*cells)
     console.print(table)
 
