@@ -39,6 +39,13 @@ target_include_directories(fencepost-suite PRIVATE kit)
 target_compile_definitions(fencepost-suite PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(fencepost-suite PRIVATE m)
 
+# Some libraries that declare MPI-3.1 have the persistent collectives of MPI-4.0.
+include(CheckSymbolExists)
+check_symbol_exists(MPI_Bcast_init mpi.h FP_HAS_PERSISTENT_COLLECTIVES)
+if(FP_HAS_PERSISTENT_COLLECTIVES)
+  target_compile_definitions(fencepost-suite PRIVATE FP_HAS_PERSISTENT_COLLECTIVES)
+endif()
+
 file(GLOB timing CONFIGURE_DEPENDS kit/timing/*.c)
 add_executable(fencepost-bench EXCLUDE_FROM_ALL ${timing} ${benchmarks}
   kit/choices.c kit/comms.c kit/test.c kit/rma/flavours.c
