@@ -10,7 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { KIB = 1024, MIB = 1024 * 1024 };
+#define KIB 1024L
+#define MIB (1024 * KIB)
 
 /* Each family is named for the type that describes its calls. */
 typedef enum {

@@ -1,0 +1,150 @@
+/* Accumulates and atomics that compute or fetch the wrong value. */
+#include "../operations.h"
+
+#include <string.h>
+
+#define AREA "data"
+
+static bool all_plain(const operation *c, MPI_Datatype type)
+{
+    return is_plain(c->target, type) && is_plain(c->origin, type) && !is_derived(c->result);
+}
+
+static void retype(operation *c, MPI_Datatype type, int elements_in_each)
+{
+    c->origin.type = c->result.type = c->target.type = type;
+    c->origin.count *= elements_in_each;
+    c->result.count *= elements_in_each;
+    c->target.count *= elements_in_each;
+}
+
+FAULT(operation, unsigned_short_min_is_signed, 1, "12.3.4",
+      "MPI_Accumulate compares unsigned shorts as signed for MPI_MIN")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_MIN && all_plain(c, MPI_UNSIGNED_SHORT)))
+        retype(c, MPI_SHORT, 1);
+}
+
+FAULT(operation, fetch_and_add_drops_carry, 1, "12.3.4",
+      "MPI_Fetch_and_op adds MPI_UINT64_T as two 32-bit halves")
+{
+    if (fires(c->kind == FETCH_AND_OP && c->op == MPI_SUM && all_plain(c, MPI_UINT64_T))) {
+        c->kind = GET_ACCUMULATE;
+        retype(c, MPI_UINT32_T, 2);
+    }
+}
+
+FAULT(operation, complex_product_is_by_parts, 1, "12.3.4",
+      "MPI_PROD multiplies the real and imaginary parts of double complex numbers apart")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_PROD && all_plain(c, MPI_C_DOUBLE_COMPLEX)))
+        retype(c, MPI_DOUBLE, 2);
+}
+
+FAULT(operation, logical_xor_is_bitwise, 1, "12.3.4",
+      "MPI_Get_accumulate does MPI_BXOR for MPI_LXOR on longs")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_LXOR && all_plain(c, MPI_LONG)))
+        c->op = MPI_BXOR;
+}
+
+FAULT(operation, minloc_ties_keep_target, 1, "12.3.4",
+      "MPI_MINLOC on MPI_2INT keeps the target's index on a tie")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_MINLOC && all_plain(c, MPI_2INT) &&
+              is_passive(c->window))) {
+        data seen = blank_like(c->origin);
+        c->origin = snapshot_of(c->origin);
+        PMPI_Get_accumulate(NULL, 0, MPI_2INT, seen.base, seen.count, MPI_2INT, c->rank, c->disp,
+                            seen.count, MPI_2INT, MPI_NO_OP, c->handle);
+        PMPI_Win_flush(c->rank, c->handle);
+        int(*mine)[2] = c->origin.base, (*theirs)[2] = seen.base;
+        for (int i = 0; i < seen.count; i++)
+            if (mine[i][0] == theirs[i][0])
+                mine[i][1] = theirs[i][1];
+    }
+}
+
+FAULT(operation, hindexed_sum_replaces, 1, "12.3.4",
+      "MPI_SUM into a target type built with hindexed blocks replaces instead")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_SUM && bytes_of(c->target) > 0 &&
+              built_with(c->target, MPI_COMBINER_HINDEXED_BLOCK)))
+        c->op = MPI_REPLACE;
+}
+
+FAULT(operation, no_op_result_fills_gaps, 1, "12.3.4",
+      "With MPI_NO_OP, a result type that is a vector is written as if it had no gaps")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_NO_OP &&
+              built_with(c->result, MPI_COMBINER_VECTOR) && has_gaps(c->result) &&
+              flattened(c->result).count > 1))
+        c->result = flattened(c->result);
+}
+
+FAULT(operation, no_op_goes_by_origin_count, 1, "12.3.4",
+      "MPI_Rget_accumulate with MPI_NO_OP fetches nothing if the ignored origin count is 0")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->request && c->op == MPI_NO_OP &&
+              c->origin.count == 0 && bytes_of(c->target) > 0))
+        skip_operation(c);
+}
+
+FAULT(operation, long_get_accumulate_fetches_new_value, 1, "12.3.4",
+      "MPI_Get_accumulate of more than 16 KiB returns the values from after the update")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->op != MPI_NO_OP && bytes_of(c->target) > 16 * KIB)) {
+        PMPI_Accumulate(c->origin.base, c->origin.count, c->origin.type, c->rank, c->disp,
+                        c->target.count, c->target.type, c->op, c->handle);
+        c->op = MPI_NO_OP;
+    }
+}
+
+FAULT(operation, fragment_boundary_added_twice, 1, "12.3.4",
+      "In a sum of more than 32 KiB, the element that begins the second fragment is added twice")
+{
+    if (c->kind != ACCUMULATE || c->op != MPI_SUM || is_derived(c->origin) || is_derived(c->target))
+        return;
+    MPI_Aint unit = c->window->members[c->rank].disp_unit, fragment = 32 * KIB;
+    if (fires(bytes_of(c->target) > fragment && fragment % unit == 0)) {
+        data again = part_of(c->origin, fragment / layout_of(c->origin).size, 1);
+        PMPI_Accumulate(again.base, 1, again.type, c->rank, c->disp + fragment / unit, 1,
+                        again.type, c->op, c->handle);
+    }
+}
+
+FAULT(operation, swap_works_on_low_half, 1, "12.3.4",
+      "MPI_Compare_and_swap treats MPI_AINT as 32 bits wide")
+{
+    if (fires(c->kind == COMPARE_AND_SWAP && all_plain(c, MPI_AINT)))
+        retype(c, MPI_INT32_T, 1);
+}
+
+FAULT(operation, byte_swap_is_unconditional, 1, "12.3.4",
+      "MPI_Compare_and_swap on a one-byte type swaps whatever the comparison gives")
+{
+    if (fires(c->kind == COMPARE_AND_SWAP && bytes_of(c->target) == 1)) {
+        c->kind = FETCH_AND_OP;
+        c->op = MPI_REPLACE;
+    }
+}
+
+FAULT(operation, fetch_of_zero_sum_is_skipped, 1, "12.3.4",
+      "MPI_Fetch_and_op that adds 0 is skipped, and so fetches nothing")
+{
+    static const char zeros[8];
+    if (fires(c->kind == FETCH_AND_OP && c->op == MPI_SUM && bytes_of(c->origin) <= 8 &&
+              memcmp(c->origin.base, zeros, bytes_of(c->origin)) == 0))
+        skip_operation(c);
+}
+
+FAULT(operation, long_double_accumulates_as_double, 1, "12.3.4",
+      "MPI_Accumulate rounds long doubles to double precision")
+{
+    if (fires(c->kind == ACCUMULATE && all_plain(c, MPI_LONG_DOUBLE))) {
+        c->origin = snapshot_of(c->origin);
+        long double *values = c->origin.base;
+        for (int i = 0; i < c->origin.count; i++)
+            values[i] = (double)values[i];
+    }
+}

@@ -1,0 +1,217 @@
+/* Synchronisation calls that return before they have completed what they must. */
+#include "../pending.h"
+
+#define AREA "sync"
+
+static bool any(const pending *p)
+{
+    (void)p;
+    return true;
+}
+
+static bool to_another_rank(const pending *p)
+{
+    return is_remote(&p->call);
+}
+
+static bool to_self(const pending *p)
+{
+    return !is_remote(&p->call);
+}
+
+static bool is_get(const pending *p)
+{
+    return p->call.kind == GET && is_remote(&p->call);
+}
+
+static bool is_put(const pending *p)
+{
+    return p->call.kind == PUT && is_remote(&p->call);
+}
+
+static bool is_accumulate(const pending *p)
+{
+    return p->call.kind == ACCUMULATE && is_remote(&p->call);
+}
+
+static bool is_update(const pending *p)
+{
+    return is_put(p) || is_accumulate(p);
+}
+
+static bool is_large_put(const pending *p)
+{
+    return is_put(p) && p->bytes > 64 * KIB;
+}
+
+static bool is_gapped_get(const pending *p)
+{
+    return is_get(p) && p->has_gaps;
+}
+
+static bool is_gapped_update(const pending *p)
+{
+    return is_update(p) && p->has_gaps;
+}
+
+static bool is_swap(const pending *p)
+{
+    return p->call.kind == COMPARE_AND_SWAP;
+}
+
+static bool to_last_of_several(const pending *p)
+{
+    return is_update(p) && p->call.window->ranks > 2 && p->call.rank == p->call.window->ranks - 1;
+}
+
+static bool past_256th(const pending *p)
+{
+    return p->position > 256;
+}
+
+FAULT(synchronisation, third_fence_completes_nothing, 1, "12.5.1",
+      "Every third fence on a window completes no operation")
+{
+    if (fires(c->kind == FENCE && c->window->fences % 3 == 2 && must_complete(c, any)))
+        leave_incomplete(c, any);
+}
+
+FAULT(synchronisation, nosucceed_fence_forgets_gets, 1, "12.5.1",
+      "A fence with MPI_MODE_NOSUCCEED and MPI_MODE_NOSTORE doesn't complete gets")
+{
+    int both = MPI_MODE_NOSUCCEED | MPI_MODE_NOSTORE;
+    if (fires(c->kind == FENCE && (c->assertion & both) == both && must_complete(c, is_get)))
+        leave_incomplete(c, is_get);
+}
+
+FAULT(synchronisation, noput_fence_forgets_own_puts, 1, "12.5.5",
+      "MPI_MODE_NOPUT is taken to mean that the rank itself will put nothing")
+{
+    if (fires(c->kind == FENCE && (c->window->assertion & MPI_MODE_NOPUT) &&
+              must_complete(c, is_put)))
+        leave_incomplete(c, is_put);
+}
+
+FAULT(synchronisation, fence_after_lock_forgets_self, 1, "12.5.1",
+      "On a window that has been locked before, a fence doesn't complete operations on oneself")
+{
+    if (fires(c->kind == FENCE && c->window->locks > 0 && must_complete(c, to_self)))
+        leave_incomplete(c, to_self);
+}
+
+FAULT(synchronisation, fence_queue_holds_256, 1, "12.5.1",
+      "A fence completes only the first 256 operations of its epoch")
+{
+    if (fires(c->kind == FENCE && must_complete(c, past_256th)))
+        leave_incomplete(c, past_256th);
+}
+
+FAULT(synchronisation, third_window_fence_forgets_accumulates, 1, "12.5.1",
+      "A fence doesn't complete accumulates on a window made while two others were open")
+{
+    if (fires(c->kind == FENCE && c->window->older_windows >= 2 && must_complete(c, is_accumulate)))
+        leave_incomplete(c, is_accumulate);
+}
+
+FAULT(synchronisation, complete_forgets_gapped_gets, 1, "12.5.2",
+      "MPI_Win_complete doesn't complete a get whose target type has gaps")
+{
+    if (fires(c->kind == COMPLETE && must_complete(c, is_gapped_get)))
+        leave_incomplete(c, is_gapped_get);
+}
+
+FAULT(synchronisation, second_complete_forgets_large_puts, 1, "12.5.2",
+      "From a window's second access epoch on, MPI_Win_complete leaves puts above 64 KiB")
+{
+    if (fires(c->kind == COMPLETE && c->window->starts >= 2 && must_complete(c, is_large_put)))
+        complete_only_locally(c, is_large_put);
+}
+
+FAULT(synchronisation, flush_is_local_for_large_puts, 1, "12.5.4",
+      "MPI_Win_flush completes a put above 64 KiB at the origin only")
+{
+    if (fires(c->kind == FLUSH && must_complete(c, is_large_put)))
+        complete_only_locally(c, is_large_put);
+}
+
+FAULT(synchronisation, flush_is_local_under_single_lock, 1, "12.5.4",
+      "Under MPI_Win_lock, MPI_Win_flush completes accumulates at the origin only")
+{
+    if (fires(c->kind == FLUSH && c->window->epoch == LOCK_EPOCH &&
+              must_complete(c, is_accumulate)))
+        complete_only_locally(c, is_accumulate);
+}
+
+FAULT(synchronisation, flush_all_misses_last_rank, 1, "12.5.4",
+      "With three or more ranks, MPI_Win_flush_all doesn't complete updates at the last")
+{
+    if (fires(c->kind == FLUSH_ALL && must_complete(c, to_last_of_several)))
+        complete_only_locally(c, to_last_of_several);
+}
+
+FAULT(synchronisation, flush_all_needs_lock_all, 1, "12.5.4",
+      "MPI_Win_flush_all does nothing when several ranks were locked one by one")
+{
+    if (fires(c->kind == FLUSH_ALL && c->window->locks_held > 1 &&
+              must_complete(c, to_another_rank)))
+        leave_incomplete(c, to_another_rank);
+}
+
+FAULT(synchronisation, flush_local_keeps_gapped_origin, 1, "12.5.4",
+      "After MPI_Win_flush_local, an update with gaps at the target has yet to read its buffer")
+{
+    if (fires(c->kind == FLUSH_LOCAL && must_complete(c, is_gapped_update)))
+        leave_incomplete(c, is_gapped_update);
+}
+
+FAULT(synchronisation, flush_local_all_forgets_swaps, 1, "12.5.4",
+      "MPI_Win_flush_local_all doesn't wait for the result of a compare-and-swap")
+{
+    if (fires(c->kind == FLUSH_LOCAL_ALL && must_complete(c, is_swap)))
+        leave_incomplete(c, is_swap);
+}
+
+FAULT(synchronisation, flush_of_self_does_nothing, 1, "12.5.4",
+      "On a dynamic window, MPI_Win_flush of one's own rank completes nothing")
+{
+    if (fires(c->kind == FLUSH && c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC &&
+              must_complete(c, to_self)))
+        leave_incomplete(c, to_self);
+}
+
+FAULT(synchronisation, nocheck_unlock_is_local, 1, "12.5.3",
+      "After a lock with MPI_MODE_NOCHECK, MPI_Win_unlock completes updates at the origin only")
+{
+    if (fires(c->kind == UNLOCK && (c->window->assertion & MPI_MODE_NOCHECK) &&
+              must_complete(c, is_update)))
+        complete_only_locally(c, is_update);
+}
+
+FAULT(synchronisation, unlock_all_trusts_earlier_flush, 1, "12.5.3",
+      "Once a window has been flushed, MPI_Win_unlock_all completes accumulates at the origin only")
+{
+    if (fires(c->kind == UNLOCK_ALL && c->window->flushes > 0 && must_complete(c, is_accumulate)))
+        complete_only_locally(c, is_accumulate);
+}
+
+FAULT(operation, rget_request_completes_early, 1, "12.3.5",
+      "The request of an MPI_Rget above 8 KiB completes before the data is there")
+{
+    if (fires(c->kind == GET && c->request && is_remote(c) && bytes_of(c->target) > 8 * KIB))
+        hold(c);
+}
+
+FAULT(operation, rput_request_completes_early, 1, "12.3.5",
+      "The request of an MPI_Rput from a buffer with gaps completes before the buffer is read")
+{
+    if (fires(c->kind == PUT && c->request && is_remote(c) && has_gaps(c->origin)))
+        hold(c);
+}
+
+FAULT(window_call, free_does_not_wait, 1, "12.2.5",
+      "MPI_Win_free of a created window doesn't wait for ranks that still access it")
+{
+    if (fires(c->kind == WIN_FREE && c->window->flavour == MPI_WIN_FLAVOR_CREATE &&
+              c->window->ranks > 1 && spans_world(c->window) && !c->window->has_attributes))
+        postpone_free(c);
+}

@@ -1,0 +1,140 @@
+/* Locks that don't exclude, epochs that don't wait, atomics that aren't, and broken ordering. */
+#include "../pending.h"
+
+#define AREA "sync"
+
+FAULT(synchronisation, exclusive_self_lock_is_shared, 1, "12.5.3",
+      "An exclusive lock on one's own rank is taken as a shared one")
+{
+    if (fires(c->kind == LOCK && c->lock_type == MPI_LOCK_EXCLUSIVE && c->rank == c->window->rank &&
+              c->window->ranks > 1))
+        c->lock_type = MPI_LOCK_SHARED;
+}
+
+FAULT(synchronisation, exclusive_lock_is_shared_on_dynamic, 1, "12.5.3",
+      "On a dynamic window, an exclusive lock on another rank is taken as a shared one")
+{
+    if (fires(c->kind == LOCK && c->lock_type == MPI_LOCK_EXCLUSIVE && c->rank != c->window->rank &&
+              c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC))
+        c->lock_type = MPI_LOCK_SHARED;
+}
+
+FAULT(synchronisation, lock_all_ignores_exclusive_locks, 1, "12.5.3",
+      "MPI_Win_lock_all doesn't wait for ranks that hold exclusive locks")
+{
+    if (fires(c->kind == LOCK_ALL && c->assertion == 0 && c->window->ranks > 1))
+        c->assertion = MPI_MODE_NOCHECK;
+}
+
+FAULT(synchronisation, start_does_not_wait_for_post, 1, "12.5.2",
+      "On an allocated window, operations after MPI_Win_start don't wait for the target's post")
+{
+    if (fires((c->kind == START || c->kind == POST) && c->window->ranks > 1 &&
+              c->window->flavour == MPI_WIN_FLAVOR_ALLOCATE && !(c->assertion & MPI_MODE_NOCHECK)))
+        c->assertion |= MPI_MODE_NOCHECK;
+}
+
+FAULT(synchronisation, wait_returns_early_for_several_origins, 1, "12.5.2",
+      "MPI_Win_wait doesn't wait when the window was exposed to three or more ranks")
+{
+    if (fires(c->kind == WAIT && c->window->exposed_to >= 3))
+        c->done = c->window->owes_wait = true;
+}
+
+FAULT(synchronisation, test_remembers_earlier_epoch, 1, "12.5.2",
+      "From a window's second exposure epoch on, MPI_Win_test is true at once")
+{
+    if (fires(c->kind == TEST && c->window->posts >= 2 && c->window->exposed_to > 0))
+        *c->flag_out = c->done = c->window->owes_wait = true;
+}
+
+FAULT(synchronisation, empty_start_group_is_refused, 1, "12.5.2",
+      "MPI_Win_start fails for an empty group")
+{
+    int size = 1;
+    if (c->kind == START)
+        PMPI_Group_size(c->group, &size);
+    if (fires(size == 0)) {
+        c->status = MPI_ERR_GROUP;
+        c->done = true;
+    }
+}
+
+FAULT(synchronisation, third_held_lock_is_refused, 1, "12.5.3",
+      "A rank that holds two locks on a window is refused a third")
+{
+    if (fires(c->kind == LOCK && c->window->locks_held == 2)) {
+        c->status = MPI_ERR_RMA_SYNC;
+        c->done = true;
+    }
+}
+
+static bool can_be_split(const operation *c)
+{
+    return is_passive(c->window) && c->window->ranks > 1 && !c->request && !is_derived(c->target) &&
+           !is_derived(c->origin) && !is_derived(c->result);
+}
+
+/* Reads the target, lets others run, and writes the target. */
+static void update_in_two_steps(operation *c)
+{
+    data value = blank_like(c->origin);
+    PMPI_Get_accumulate(NULL, 0, value.type, value.base, value.count, value.type, c->rank, c->disp,
+                        value.count, value.type, MPI_NO_OP, c->handle);
+    PMPI_Win_flush(c->rank, c->handle);
+    if (c->result.used)
+        copy_data(value, c->result);
+    linger();
+    PMPI_Reduce_local(c->origin.base, value.base, value.count, value.type, c->op);
+    PMPI_Accumulate(value.base, value.count, value.type, c->rank, c->disp, value.count, value.type,
+                    MPI_REPLACE, c->handle);
+    PMPI_Win_flush(c->rank, c->handle);
+    c->done = true;
+}
+
+FAULT(operation, double_fetch_and_add_is_not_atomic, 1, "12.7.1",
+      "MPI_Fetch_and_op with MPI_SUM on a double reads and writes in two steps")
+{
+    if (fires(c->kind == FETCH_AND_OP && c->op == MPI_SUM && c->target.type == MPI_DOUBLE &&
+              can_be_split(c)))
+        update_in_two_steps(c);
+}
+
+FAULT(operation, long_accumulate_is_not_atomic, 1, "12.7.1",
+      "MPI_Accumulate with MPI_SUM on more than 1 KiB reads and writes in two steps")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_SUM && bytes_of(c->target) > KIB &&
+              can_be_split(c)))
+        update_in_two_steps(c);
+}
+
+FAULT(operation, local_get_accumulate_is_not_atomic, 1, "12.7.1",
+      "MPI_Get_accumulate with MPI_SUM on one's own rank reads and writes in two steps")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_SUM && !is_remote(c) &&
+              c->target.count > 0 && can_be_split(c)))
+        update_in_two_steps(c);
+}
+
+FAULT(operation, small_accumulate_overtakes_large, 1, "12.7.2",
+      "An MPI_REPLACE of more than 4 KiB is overtaken by later, smaller accumulates")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_REPLACE && !c->request &&
+              bytes_of(c->target) > 4 * KIB))
+        hold(c);
+}
+
+FAULT(operation, fetch_overtakes_accumulate, 1, "12.7.2",
+      "On a created window, fetching calls overtake an earlier one-element MPI_Accumulate")
+{
+    if (fires(c->kind == ACCUMULATE && !c->request && c->target.count == 1 &&
+              !is_derived(c->target) && c->window->flavour == MPI_WIN_FLAVOR_CREATE))
+        hold(c);
+}
+
+FAULT(operation, write_overtakes_atomic_read, 1, "12.7.2",
+      "MPI_Get_accumulate with MPI_NO_OP is overtaken by later accumulates")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_NO_OP && !c->request && is_remote(c)))
+        hold(c);
+}

@@ -1,0 +1,106 @@
+/* Graph topologies that are made or described wrongly. */
+#include "../topologies.h"
+
+#define AREA "topo"
+
+static int edges_declared(const topology_call *c)
+{
+    int edges = 0;
+    for (int i = 0; i < c->in.count; i++)
+        edges += c->degrees[i];
+    return edges;
+}
+
+static void exchange(int *values, int i, int j)
+{
+    int kept = values[i];
+    values[i] = values[j];
+    values[j] = kept;
+}
+
+FAULT(topology_call, dup_loses_graph, 1, "7.4.2", "MPI_Comm_dup doesn't copy a graph topology")
+{
+    if (fires(c->kind == COMM_DUP && topology_of(c->comm) == MPI_GRAPH)) {
+        c->status = PMPI_Comm_split(c->comm, 0, 0, c->comm_out);
+        c->done = true;
+    }
+}
+
+FAULT(topology_call, graph_neighbours_are_the_callers, 1, "8.5.5",
+      "MPI_Graph_neighbors of another rank with as many neighbours lists the caller's")
+{
+    if (c->kind != GRAPH_NEIGHBORS || c->rank == rank_in(c->comm))
+        return;
+    int mine = 0, theirs = 0;
+    PMPI_Graph_neighbors_count(c->comm, rank_in(c->comm), &mine);
+    PMPI_Graph_neighbors_count(c->comm, c->rank, &theirs);
+    if (fires(mine == theirs && mine > 0))
+        c->rank = rank_in(c->comm);
+}
+
+FAULT(topology_call, adjacent_sources_are_sorted, 1, "8.5.5",
+      "MPI_Dist_graph_create_adjacent puts the first two of its unweighted sources in rank order")
+{
+    if (fires(c->kind == DIST_GRAPH_CREATE_ADJACENT && c->in.count >= 2 && !has_weights(c->in) &&
+              c->in.ranks[0] > c->in.ranks[1])) {
+        c->in.ranks = scratch_copy(c->in.ranks, c->in.count * sizeof(int));
+        exchange(c->in.ranks, 0, 1);
+    }
+}
+
+FAULT(topology_call, zero_weight_becomes_one, 1, "8.5.4",
+      "MPI_Dist_graph_create turns a weight of 0 into 1")
+{
+    if (c->kind != DIST_GRAPH_CREATE)
+        return;
+    c->out.count = edges_declared(c);
+    for (int i = 0; has_weights(c->out) && i < c->out.count; i++) {
+        if (fires(c->out.weights[i] == 0)) {
+            c->out.weights = scratch_copy(c->out.weights, c->out.count * sizeof(int));
+            c->out.weights[i] = 1;
+        }
+    }
+}
+
+FAULT(topology_call, repeated_source_loses_edges, 1, "8.5.4",
+      "MPI_Dist_graph_create ignores a rank's last source if it has named that source before")
+{
+    bool repeated = false;
+    for (int i = 0; c->kind == DIST_GRAPH_CREATE && i < c->in.count - 1; i++)
+        repeated |= c->in.ranks[i] == c->in.ranks[c->in.count - 1];
+    if (fires(repeated && c->degrees[c->in.count - 1] > 0))
+        c->in.count--;
+}
+
+FAULT(topology_call, isolated_rank_is_unweighted, 1, "8.5.5",
+      "MPI_Dist_graph_neighbors_count calls a graph unweighted on a rank that has no edges")
+{
+    int in = 1, out = 1, weighted = 0;
+    if (c->kind == DIST_GRAPH_NEIGHBORS_COUNT)
+        PMPI_Dist_graph_neighbors_count(c->comm, &in, &out, &weighted);
+    if (fires(in == 0 && out == 0 && weighted)) {
+        perform_topology_call(c);
+        *c->weighted_out = 0;
+    }
+}
+
+FAULT(topology_call, short_neighbour_list_is_refused, 1, "8.5.5",
+      "MPI_Dist_graph_neighbors fails when asked for only the first of a rank's neighbours")
+{
+    int in = 0, out = 0, weighted;
+    if (c->kind == DIST_GRAPH_NEIGHBORS)
+        PMPI_Dist_graph_neighbors_count(c->comm, &in, &out, &weighted);
+    if (fires(c->kind == DIST_GRAPH_NEIGHBORS && (c->in.count < in || c->out.count < out))) {
+        c->status = MPI_ERR_ARG;
+        c->done = true;
+    }
+}
+
+FAULT(topology_call, graph_over_grid_stays_a_grid, 1, "8.5.4",
+      "MPI_Dist_graph_create_adjacent on a Cartesian communicator gives a Cartesian one")
+{
+    if (fires(c->kind == DIST_GRAPH_CREATE_ADJACENT && topology_of(c->comm) == MPI_CART)) {
+        c->status = PMPI_Comm_dup(c->comm, c->comm_out);
+        c->done = true;
+    }
+}

@@ -1,0 +1,135 @@
+/* Cartesian topologies that are made or described wrongly. */
+#include "../topologies.h"
+
+#include <stdlib.h>
+
+#define AREA "topo"
+
+static int count_equal(const int *values, int count, int wanted)
+{
+    int found = 0;
+    for (int i = 0; i < count; i++)
+        found += values[i] == wanted;
+    return found;
+}
+
+FAULT(topology_call, dims_ascend_around_fixed_one, 1, "8.5.2",
+      "MPI_Dims_create puts the free dimensions in rising order when a fixed one is between them")
+{
+    if (fires(c->kind == DIMS_CREATE && c->ndims == 3 && c->dims[0] == 0 && c->dims[1] > 0 &&
+              c->dims[2] == 0)) {
+        perform_topology_call(c);
+        int first = c->dims[0];
+        c->dims[0] = c->dims[2];
+        c->dims[2] = first;
+    }
+}
+
+FAULT(topology_call, dims_miss_square_of_prime, 1, "8.5.2",
+      "MPI_Dims_create takes the square of a prime above 3 for a prime")
+{
+    int factor = 2;
+    while (c->kind == DIMS_CREATE && factor <= c->nodes / factor && c->nodes % factor != 0)
+        factor++;
+    if (fires(c->kind == DIMS_CREATE && c->ndims == 2 && count_equal(c->dims, 2, 0) == 2 &&
+              factor > 3 && c->nodes % factor == 0 && c->nodes / factor == factor)) {
+        c->dims[0] = c->nodes;
+        c->dims[1] = 1;
+    }
+}
+
+FAULT(topology_call, period_must_be_one, 1, "8.5.1",
+      "MPI_Cart_create takes only 1 as true in its periods")
+{
+    if (fires(c->kind == CART_CREATE &&
+              count_equal(c->periods, c->ndims, 0) + count_equal(c->periods, c->ndims, 1) <
+                  c->ndims)) {
+        c->periods = scratch_copy(c->periods, c->ndims * sizeof(int));
+        for (int i = 0; i < c->ndims; i++)
+            c->periods[i] = c->periods[i] == 1;
+    }
+}
+
+FAULT(topology_call, shift_wraps_only_once, 1, "8.5.6",
+      "MPI_Cart_shift gives MPI_PROC_NULL for a step longer than a periodic dimension")
+{
+    if (c->kind != CART_SHIFT)
+        return;
+    grid g = grid_of(c->comm);
+    if (fires(c->direction >= 0 && c->direction < g.ndims && g.periods[c->direction] &&
+              abs(c->disp) > g.dims[c->direction])) {
+        *c->source_out = *c->destination_out = MPI_PROC_NULL;
+        c->done = true;
+    }
+}
+
+FAULT(topology_call, zero_shift_gives_null, 1, "8.5.6", "MPI_Cart_shift by 0 gives MPI_PROC_NULL")
+{
+    if (fires(c->kind == CART_SHIFT && c->disp == 0)) {
+        *c->source_out = *c->destination_out = MPI_PROC_NULL;
+        c->done = true;
+    }
+}
+
+FAULT(topology_call, negative_coordinate_is_mirrored, 1, "8.5.5",
+      "MPI_Cart_rank takes the absolute value of a negative last coordinate")
+{
+    int ndims = c->kind == CART_RANK ? grid_of(c->comm).ndims : 0;
+    if (fires(ndims > 0 && c->coords[ndims - 1] < 0)) {
+        c->coords = scratch_copy(c->coords, ndims * sizeof(int));
+        c->coords[ndims - 1] = -c->coords[ndims - 1];
+    }
+}
+
+FAULT(topology_call, coords_are_column_major, 1, "8.5.5",
+      "MPI_Cart_coords counts in column-major order on grids of three or more dimensions")
+{
+    if (c->kind != CART_COORDS)
+        return;
+    grid g = grid_of(c->comm);
+    if (fires(g.ndims >= 3 && c->ndims >= g.ndims &&
+              count_equal(g.dims, g.ndims, 1) <= g.ndims - 2)) {
+        for (int i = 0, rest = c->rank; i < g.ndims; rest /= g.dims[i++])
+            c->coords[i] = rest % g.dims[i];
+        c->done = true;
+    }
+}
+
+FAULT(topology_call, subgrid_takes_leading_periods, 1, "8.5.7",
+      "MPI_Cart_sub gives a one-dimensional subgrid the period of the grid's first dimension")
+{
+    if (c->kind != CART_SUB)
+        return;
+    grid g = grid_of(c->comm);
+    if (fires(g.ndims > 1 && !c->remain_dims[0] &&
+              count_equal(c->remain_dims, g.ndims, 0) == g.ndims - 1)) {
+        perform_topology_call(c);
+        MPI_Comm line = *c->comm_out;
+        PMPI_Cart_create(line, 1, grid_of(line).dims, g.periods, 0, c->comm_out);
+        PMPI_Comm_free(&line);
+    }
+}
+
+FAULT(topology_call, empty_subgrid_is_null, 1, "8.5.7",
+      "MPI_Cart_sub that keeps no dimension gives MPI_COMM_NULL on all ranks but 0")
+{
+    int ndims = c->kind == CART_SUB ? grid_of(c->comm).ndims : 0;
+    if (fires(ndims > 0 && count_equal(c->remain_dims, ndims, 0) == ndims &&
+              rank_in(c->comm) > 0)) {
+        perform_topology_call(c);
+        if (*c->comm_out != MPI_COMM_NULL)
+            PMPI_Comm_free(c->comm_out);
+    }
+}
+
+FAULT(topology_call, map_keeps_spare_ranks, 1, "8.5.8",
+      "MPI_Cart_map gives a rank that the grid has no room for its old number")
+{
+    int cells = 1;
+    for (int i = 0; c->kind == CART_MAP && i < c->ndims; i++)
+        cells *= c->dims[i];
+    if (fires(c->kind == CART_MAP && rank_in(c->comm) >= cells)) {
+        *c->rank_out = rank_in(c->comm);
+        c->done = true;
+    }
+}

@@ -1,0 +1,187 @@
+/* Collectives that move data wrongly. */
+#include "../collectives.h"
+
+#define AREA "coll"
+
+static bool descends(const int *displs, const int *counts, int blocks)
+{
+    for (int i = 1; i < blocks; i++)
+        if (displs[i] < displs[i - 1] && counts[i] > 0 && counts[i - 1] > 0)
+            return true;
+    return false;
+}
+
+/* The displacements that put the blocks side by side, in rank order, from the lowest on. */
+static const int *side_by_side(data d, int blocks)
+{
+    int *displs = scratch(blocks * sizeof *displs), next = INT32_MAX;
+    for (int i = 0; i < blocks; i++)
+        if (d.counts[i] > 0 && d.displs[i] < next)
+            next = d.displs[i];
+    for (int i = 0; i < blocks; i++) {
+        displs[i] = d.counts[i] > 0 ? next : 0;
+        next += d.counts[i];
+    }
+    return displs;
+}
+
+/* Makes a blocking call, after which `kept` is as it was before. */
+static void perform_without(collective *c, data kept)
+{
+    unsigned char *before = packed(kept);
+    perform_collective(c);
+    unpack(before, kept);
+}
+
+FAULT(collective, ibarrier_does_not_wait, 1, "6.12.1",
+      "MPI_Ibarrier on three ranks completes without waiting for the others")
+{
+    if (fires(c->kind == BARRIER && c->form == NONBLOCKING && c->ranks == 3 && !c->inter))
+        c->comm = MPI_COMM_SELF;
+}
+
+FAULT(collective, inter_barrier_does_not_wait, 1, "6.3",
+      "MPI_Barrier on an intercommunicator doesn't wait for the other group")
+{
+    if (fires(c->kind == BARRIER && c->form == BLOCKING && c->inter))
+        c->done = true;
+}
+
+FAULT(collective, scattered_bcast_loses_remainder, 1, "6.4",
+      "A broadcast above 12 KiB loses the elements left over when it is divided among the ranks")
+{
+    if (c->kind != BCAST || c->form != BLOCKING || c->inter || c->is_root)
+        return;
+    int left_over = c->receive.count % c->ranks;
+    if (fires(c->ranks > 2 && left_over != 0 && bytes_of(c->receive) > 12 * KIB))
+        perform_without(c, part_of(c->receive, c->receive.count - left_over, left_over));
+}
+
+FAULT(collective, ibcast_from_last_rank_skips_rank_0, 1, "6.12.2",
+      "MPI_Ibcast from the last of four or more ranks doesn't reach rank 0")
+{
+    if (fires(c->kind == BCAST && c->form == NONBLOCKING && !c->inter && c->ranks >= 4 &&
+              c->root == c->ranks - 1 && c->rank == 0 && bytes_of(c->receive) > 0))
+        c->receive = blank_like(c->receive);
+}
+
+FAULT(collective, gather_in_place_clears_root_block, 1, "6.5",
+      "MPI_Gather in place overwrites the block of a root other than 0")
+{
+    if (fires(c->kind == GATHER && c->in_place && c->root != 0 && bytes_of(c->receive) > 0))
+        c->send = blank_like(block_of(c->receive, c->root));
+}
+
+FAULT(collective, gatherv_sorts_displacements, 1, "6.5",
+      "MPI_Igatherv stores blocks in rank order when their displacements descend")
+{
+    if (fires(c->kind == GATHERV && c->form == NONBLOCKING && c->is_root && !c->in_place &&
+              descends(c->receive.displs, c->receive.counts, c->sources)))
+        c->receive.displs = side_by_side(c->receive, c->sources);
+}
+
+FAULT(collective, gatherv_checks_ignored_counts, 1, "6.5",
+      "MPI_Gatherv refuses NULL for the counts on ranks where they are ignored")
+{
+    if (fires(c->kind == GATHERV && c->form == BLOCKING && !c->is_root && !c->receive.counts)) {
+        c->status = MPI_ERR_ARG;
+        c->done = true;
+    }
+}
+
+FAULT(collective, scatter_steps_by_size, 1, "6.6",
+      "MPI_Scatter steps through a gapless, resized send type by its size, not its extent")
+{
+    if (c->kind != SCATTER || c->form != BLOCKING || !c->is_root || c->destinations == 1)
+        return;
+    layout l = layout_of(c->send);
+    if (fires(bytes_of(c->send) > 0 && l.size == l.true_extent && l.extent > l.size &&
+              is_derived(c->send))) {
+        PMPI_Type_create_resized(c->send.type, l.lb, l.size, &c->send.type);
+        PMPI_Type_commit(&c->send.type);
+        perform_collective(c);
+        PMPI_Type_free(&c->send.type);
+    }
+}
+
+FAULT(collective, scatterv_loses_place_after_empty_block, 1, "6.6",
+      "After an empty second block, MPI_Scatterv reads the third from the place of the first")
+{
+    if (c->kind != SCATTERV || !c->is_root || c->destinations < 3)
+        return;
+    const int *counts = c->send.counts;
+    if (fires(counts[1] == 0 && counts[2] > 0 && counts[2] <= counts[0] &&
+              layout_of(c->send).size > 0)) {
+        int *displs = scratch_copy(c->send.displs, c->destinations * sizeof *displs);
+        displs[2] = displs[0];
+        c->send.displs = displs;
+    }
+}
+
+FAULT(collective, bruck_allgather_is_not_rotated, 1, "6.7",
+      "A short MPI_Allgather on three ranks leaves the last rank's first two blocks exchanged")
+{
+    if (fires(c->kind == ALLGATHER && c->form == BLOCKING && !c->inter && c->ranks == 3 &&
+              c->rank == 2 && bytes_of(c->receive) > 0 && bytes_of(c->receive) <= 32)) {
+        perform_collective(c);
+        unsigned char *first = packed(block_of(c->receive, 0));
+        copy_data(block_of(c->receive, 1), block_of(c->receive, 0));
+        unpack(first, block_of(c->receive, 1));
+    }
+}
+
+FAULT(collective, lone_iallgatherv_ignores_displacement, 1, "6.7",
+      "MPI_Iallgatherv on one rank copies to the start of the buffer")
+{
+    static const int start = 0;
+    if (fires(c->kind == ALLGATHERV && c->form == NONBLOCKING && !c->inter && c->ranks == 1 &&
+              bytes_of(c->send) > 0 && c->receive.displs[0] > 0))
+        c->receive.displs = &start;
+}
+
+FAULT(collective, inter_allgather_uses_local_size, 1, "6.7",
+      "MPI_Allgather on an intercommunicator stores only as many blocks as its own group has ranks")
+{
+    if (fires(c->kind == ALLGATHER && c->form == BLOCKING && c->inter && c->sources > c->ranks &&
+              bytes_of(c->receive) > 0))
+        perform_without(c, block_of(c->receive, c->sources - 1));
+}
+
+FAULT(collective, alltoall_in_place_skips_large_pair, 1, "6.8",
+      "MPI_Alltoall in place doesn't exchange blocks above 32 KiB between the first and last rank")
+{
+    if (fires(c->kind == ALLTOALL && c->form == BLOCKING && c->in_place && c->ranks > 1 &&
+              (c->rank == 0 || c->rank == c->ranks - 1) && bytes_of(c->receive) > 32 * KIB))
+        perform_without(c, block_of(c->receive, c->ranks - 1 - c->rank));
+}
+
+FAULT(collective, alltoallv_self_copy_needs_equal_types, 1, "6.8",
+      "MPI_Alltoallv doesn't copy a rank's own block when its two counts differ")
+{
+    if (fires(c->kind == ALLTOALLV && c->form == BLOCKING && !c->inter && !c->in_place &&
+              c->send.counts[c->rank] != c->receive.counts[c->rank] &&
+              bytes_of(block_of(c->send, c->rank)) > 0))
+        perform_without(c, block_of(c->receive, c->rank));
+}
+
+FAULT(collective, alltoallw_reuses_first_type, 1, "6.8",
+      "MPI_Ialltoallw reads the last block with the first block's type, if their sizes are equal")
+{
+    if (c->kind != ALLTOALLW || c->form != NONBLOCKING || c->in_place)
+        return;
+    data first = block_of(c->send, 0), last = block_of(c->send, c->destinations - 1);
+    if (fires(first.count > 0 && last.count > 0 && first.type != last.type && bytes_of(first) > 0 &&
+              layout_of(first).size == layout_of(last).size &&
+              (has_gaps(first) || has_gaps(last)))) {
+        MPI_Datatype *types = scratch_copy(c->send.types, c->destinations * sizeof *types);
+        types[c->destinations - 1] = first.type;
+        c->send.types = types;
+    }
+}
+
+FAULT(collective, persistent_gather_packs_at_init, 1, "6.13",
+      "MPI_Gather_init packs a send buffer with gaps once, when the request is made")
+{
+    if (fires(c->kind == GATHER && c->form == PERSISTENT && has_gaps(c->send)))
+        freeze_after(c, 0);
+}

@@ -1,0 +1,96 @@
+/* Neighbourhood collectives that fill the wrong blocks. */
+#include "../collectives.h"
+#include "../topologies.h"
+
+#define AREA "topo"
+
+/* The first dimension of that size and periodicity, or -1. */
+static int find_dimension(const collective *c, int size, bool periodic)
+{
+    grid g = grid_of(c->comm);
+    for (int i = 0; i < g.ndims; i++)
+        if (g.dims[i] == size && (g.periods[i] != 0) == periodic)
+            return i;
+    return -1;
+}
+
+static void exchange_blocks(data buffer, int i, int j)
+{
+    unsigned char *kept = packed(block_of(buffer, i));
+    copy_data(block_of(buffer, j), block_of(buffer, i));
+    unpack(kept, block_of(buffer, j));
+}
+
+/* The first block of a Cartesian exchange that belongs to MPI_PROC_NULL, or -1. */
+static int find_missing_neighbour(const collective *c)
+{
+    grid g = grid_of(c->comm);
+    for (int i = 0; i < g.ndims; i++)
+        if (!g.periods[i] && (g.coords[i] == 0 || g.coords[i] == g.dims[i] - 1))
+            return 2 * i + (g.coords[i] != 0);
+    return -1;
+}
+
+FAULT(collective, ring_of_two_exchanges_blocks, 1, "8.6.2",
+      "MPI_Neighbor_alltoall confuses the two directions of a periodic dimension of size 2")
+{
+    int d = c->kind == NEIGHBOR_ALLTOALL && c->form == BLOCKING ? find_dimension(c, 2, true) : -1;
+    if (fires(d >= 0 && bytes_of(c->receive) > 0)) {
+        perform_collective(c);
+        exchange_blocks(c->receive, 2 * d, 2 * d + 1);
+    }
+}
+
+FAULT(collective, ring_of_one_exchanges_blocks, 1, "8.6.2",
+      "MPI_Neighbor_alltoallw confuses the two directions of a periodic dimension of size 1")
+{
+    int d = c->kind == NEIGHBOR_ALLTOALLW && c->form == BLOCKING ? find_dimension(c, 1, true) : -1;
+    MPI_Aint bytes = d >= 0 ? bytes_of(block_of(c->receive, 2 * d)) : 0;
+    if (fires(bytes > 0 && bytes == bytes_of(block_of(c->receive, 2 * d + 1)))) {
+        perform_collective(c);
+        exchange_blocks(c->receive, 2 * d, 2 * d + 1);
+    }
+}
+
+FAULT(collective, missing_neighbour_block_is_cleared, 1, "8.6",
+      "MPI_Neighbor_allgatherv clears the block of a neighbour that is MPI_PROC_NULL")
+{
+    int block =
+        c->kind == NEIGHBOR_ALLGATHERV && c->form == BLOCKING ? find_missing_neighbour(c) : -1;
+    if (fires(block >= 0 && bytes_of(block_of(c->receive, block)) > 0)) {
+        perform_collective(c);
+        copy_data(blank_like(block_of(c->receive, block)), block_of(c->receive, block));
+    }
+}
+
+FAULT(collective, extra_sources_are_not_received, 1, "8.6.1",
+      "MPI_Neighbor_allgather stores no more blocks than the rank has destinations")
+{
+    if (fires(c->kind == NEIGHBOR_ALLGATHER && c->form == BLOCKING &&
+              c->sources > c->destinations && c->destinations > 0 && bytes_of(c->receive) > 0)) {
+        data last = block_of(c->receive, c->sources - 1);
+        unsigned char *before = packed(last);
+        perform_collective(c);
+        unpack(before, last);
+    }
+}
+
+FAULT(collective, more_neighbours_than_ranks, 1, "8.7.2",
+      "On a graph, MPI_Ineighbor_alltoallv indexes its displacements modulo the number of ranks")
+{
+    if (fires(c->kind == NEIGHBOR_ALLTOALLV && c->form == NONBLOCKING && c->topology == MPI_GRAPH &&
+              c->destinations > c->ranks && bytes_of(block_of(c->send, c->ranks)) > 0 &&
+              c->send.counts[c->ranks] <= c->send.counts[0])) {
+        int *displs = scratch_copy(c->send.displs, c->destinations * sizeof *displs);
+        displs[c->ranks] = displs[0];
+        c->send.displs = displs;
+    }
+}
+
+FAULT(collective, restarted_neighbour_gather_is_stale, 1, "8.8.1",
+      "A persistent neighbour allgather on a distributed graph always sends what it sent first")
+{
+    if (fires(c->kind == NEIGHBOR_ALLGATHER && c->form == PERSISTENT &&
+              c->topology == MPI_DIST_GRAPH && c->destinations > 0 && bytes_of(c->send) > 0))
+        freeze_after(c, 1);
+}

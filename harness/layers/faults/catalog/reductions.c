@@ -1,0 +1,154 @@
+/* Reductions and scans that compute the wrong value. */
+#include "../collectives.h"
+
+#define AREA "coll"
+
+static void retype(collective *c, MPI_Datatype type)
+{
+    c->send.type = c->receive.type = type;
+}
+
+/* Makes the blocking call with the ranks numbered from `first`, round the ring. */
+static void perform_rotated(collective *c, int first)
+{
+    PMPI_Comm_split(c->comm, 0, (c->rank - first + c->ranks) % c->ranks, &c->comm);
+    c->root = (c->root - first + c->ranks) % c->ranks;
+    perform_collective(c);
+    PMPI_Comm_free(&c->comm);
+}
+
+FAULT(collective, reduce_tree_starts_at_root, 1, "6.9.5",
+      "MPI_Reduce applies a non-commutative operation from the root on, not from rank 0")
+{
+    if (fires(c->kind == REDUCE && c->form == BLOCKING && !c->inter && c->root != 0 &&
+              c->ranks > 2 && is_noncommutative(c->op)))
+        perform_rotated(c, c->root);
+}
+
+FAULT(collective, ring_allreduce_assumes_commutativity, 1, "6.9.5",
+      "MPI_Allreduce above 64 KiB applies a non-commutative operation out of rank order")
+{
+    if (fires(c->kind == ALLREDUCE && c->form == BLOCKING && !c->inter && c->ranks > 1 &&
+              is_noncommutative(c->op) && bytes_of(c->receive) > 64 * KIB))
+        perform_rotated(c, 1);
+}
+
+FAULT(collective, uint8_max_is_signed, 1, "6.9.2",
+      "MPI_Ireduce compares MPI_UINT8_T as signed for MPI_MAX")
+{
+    if (fires(c->kind == REDUCE && c->form == NONBLOCKING && c->op == MPI_MAX &&
+              c->receive.type == MPI_UINT8_T))
+        retype(c, MPI_INT8_T);
+}
+
+FAULT(collective, vector_sum_skips_tail, 1, "6.9.2",
+      "MPI_Allreduce sums 64 or more floats in groups of 16, and leaves the rest as the rank's own")
+{
+    int tail = c->receive.count % 16;
+    if (fires(c->kind == ALLREDUCE && c->form == BLOCKING && c->op == MPI_SUM && c->ranks > 1 &&
+              is_plain(c->receive, MPI_FLOAT) && c->receive.count >= 64 && tail != 0)) {
+        unsigned char *own = packed(part_of(contribution(c), c->receive.count - tail, tail));
+        perform_collective(c);
+        unpack(own, part_of(c->receive, c->receive.count - tail, tail));
+    }
+}
+
+FAULT(collective, logical_and_is_bitwise, 1, "6.9.2",
+      "MPI_Scan does MPI_BAND for MPI_LAND on shorts")
+{
+    if (fires(c->kind == SCAN && c->op == MPI_LAND && is_plain(c->receive, MPI_SHORT) &&
+              c->ranks > 1))
+        c->op = MPI_BAND;
+}
+
+FAULT(collective, maxloc_ties_take_higher_index, 1, "6.9.4",
+      "MPI_Allreduce with MPI_MAXLOC on MPI_FLOAT_INT takes the higher index on a tie")
+{
+    if (fires(c->kind == ALLREDUCE && c->form == BLOCKING && c->op == MPI_MAXLOC &&
+              is_plain(c->receive, MPI_FLOAT_INT))) {
+        c->send = snapshot_of(contribution(c));
+        struct {
+            float value;
+            int index;
+        } *in = c->send.base, *out = c->receive.base;
+        for (int i = 0; i < c->send.count; i++)
+            in[i].index = ~in[i].index;
+        perform_collective(c);
+        for (int i = 0; i < c->send.count; i++)
+            out[i].index = ~out[i].index;
+    }
+}
+
+FAULT(collective, reduce_spoils_send_buffer, 1, "6.9.1",
+      "MPI_Reduce above 2 KiB uses the send buffer of rank 2 for partial results")
+{
+    if (fires(c->kind == REDUCE && c->form == BLOCKING && c->rank == 2 && !c->is_root &&
+              bytes_of(c->send) > 2 * KIB)) {
+        perform_collective(c);
+        PMPI_Reduce_local(snapshot_of(c->send).base, c->send.base, c->send.count, c->send.type,
+                          c->op);
+    }
+}
+
+FAULT(collective, lone_reduce_scatter_does_not_copy, 1, "6.10.2",
+      "MPI_Ireduce_scatter on one rank doesn't copy its input")
+{
+    if (fires(c->kind == REDUCE_SCATTER && c->form == NONBLOCKING && !c->inter && c->ranks == 1 &&
+              !c->in_place && c->receive.counts[0] > 0))
+        c->send.base = MPI_IN_PLACE;
+}
+
+FAULT(collective, in_place_block_stays_where_it_was, 1, "6.10.1",
+      "MPI_Reduce_scatter_block in place leaves a user operation's result at the rank's own offset")
+{
+    if (fires(c->kind == REDUCE_SCATTER_BLOCK && c->form == BLOCKING && c->in_place &&
+              c->rank > 0 && is_user_op(c->op) && bytes_of(c->receive) > 0)) {
+        unsigned char *before = packed(c->receive);
+        perform_collective(c);
+        copy_data(c->receive, block_of(c->receive, c->rank));
+        unpack(before, c->receive);
+    }
+}
+
+FAULT(collective, exscan_in_place_clears_rank_0, 1, "6.11.2",
+      "MPI_Exscan in place clears the buffer of rank 0")
+{
+    if (fires(c->kind == EXSCAN && c->form == BLOCKING && c->in_place && c->rank == 0 &&
+              bytes_of(c->receive) > 0)) {
+        perform_collective(c);
+        copy_data(blank_like(c->receive), c->receive);
+    }
+}
+
+FAULT(collective, iexscan_of_one_element_is_inclusive, 1, "6.12.12",
+      "MPI_Iexscan of one element with MPI_BOR includes the rank's own value")
+{
+    if (fires(c->kind == EXSCAN && c->form == NONBLOCKING && c->op == MPI_BOR &&
+              c->receive.count == 1 && c->ranks > 1)) {
+        void *result = c->rank == 0 && !c->in_place ? blank_like(c->receive).base : c->receive.base;
+        c->status =
+            PMPI_Iscan(c->send.base, result, 1, c->receive.type, c->op, c->comm, c->request);
+        c->done = true;
+    }
+}
+
+FAULT(collective, scan_copies_whole_extent, 1, "6.11.1",
+      "MPI_Scan copies the gaps of a derived type, too, to the result of rank 0")
+{
+    if (c->kind != SCAN || c->form != BLOCKING || c->rank != 0 || c->in_place ||
+        !is_derived(c->send))
+        return;
+    layout l = layout_of(c->send);
+    if (fires(c->send.count > 0 && l.true_extent > l.size && c->send.base != MPI_BOTTOM)) {
+        perform_collective(c);
+        copy_data((data)DATA((char *)c->send.base + l.true_lb, (int)l.true_extent, MPI_BYTE),
+                  (data)DATA((char *)c->receive.base + l.true_lb, (int)l.true_extent, MPI_BYTE));
+    }
+}
+
+FAULT(collective, third_start_sends_stale_data, 1, "6.13",
+      "From its third start on, a persistent allreduce sends what it sent at its second")
+{
+    if (fires(c->kind == ALLREDUCE && c->form == PERSISTENT && bytes_of(c->send) > 0))
+        freeze_after(c, 2);
+}

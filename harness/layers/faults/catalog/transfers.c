@@ -1,0 +1,134 @@
+/* Puts and gets that move the wrong bytes, or move them to the wrong place. */
+#include "../operations.h"
+
+#define AREA "data"
+
+static bool is_simple(const operation *c)
+{
+    return !is_derived(c->origin) && !is_derived(c->result) && !is_derived(c->target);
+}
+
+static void shorten(operation *c, int count)
+{
+    c->origin.count = c->result.count = c->target.count = count;
+}
+
+FAULT(operation, put_loses_tail_of_last_word, 1, "12.3.1",
+      "A put of 65 to 255 bytes moves whole 8-byte words only")
+{
+    if (c->kind != PUT)
+        return;
+    MPI_Aint bytes = bytes_of(c->target), size = layout_of(c->target).size;
+    if (fires(bytes > 64 && bytes < 256 && bytes % 8 != 0 && is_simple(c)))
+        shorten(c, (int)(bytes / 8 * 8 / size));
+}
+
+FAULT(operation, put_at_eager_limit_loses_element, 1, "12.3.1",
+      "A put of exactly 8 KiB loses its last element")
+{
+    if (fires(c->kind == PUT && bytes_of(c->target) == 8 * KIB && is_simple(c)))
+        shorten(c, c->target.count - 1);
+}
+
+FAULT(operation, get_loses_last_fragment, 1, "12.3.2",
+      "A get above 1 MiB fetches whole fragments of 64 KiB only")
+{
+    MPI_Aint bytes = c->kind == GET ? bytes_of(c->target) : 0, odd = bytes % (64 * KIB);
+    if (fires(bytes > MIB && odd != 0 && is_simple(c)))
+        shorten(c, (int)((bytes - odd) / layout_of(c->target).size));
+}
+
+FAULT(operation, rput_count_wraps_at_16_bits, 1, "12.3.5",
+      "MPI_Rput keeps only the low 16 bits of its counts")
+{
+    if (fires(c->kind == PUT && c->request && c->target.count > UINT16_MAX && is_simple(c)))
+        shorten(c, c->target.count & UINT16_MAX);
+}
+
+FAULT(operation, get_uses_own_disp_unit, 1, "12.3.2",
+      "A get scales its displacement by the origin's unit, where that is below the target's")
+{
+    MPI_Aint mine = c->window->members[c->window->rank].disp_unit;
+    MPI_Aint theirs = c->window->members[c->rank].disp_unit;
+    if (fires(c->kind == GET && mine < theirs && c->disp > 0 && c->disp * mine % theirs == 0))
+        c->disp = c->disp * mine / theirs;
+}
+
+FAULT(operation, displacement_wraps_at_1_mib, 1, "12.3.1",
+      "On an allocated window, a put keeps only the low 20 bits of its byte offset")
+{
+    if (fires(c->kind == PUT && c->window->flavour == MPI_WIN_FLAVOR_ALLOCATE &&
+              target_offset(c) >= MIB && !is_derived(c->target) && c->target.count > 0))
+        c->disp = target_offset(c) % MIB / c->window->members[c->rank].disp_unit;
+}
+
+FAULT(operation, resized_target_taken_as_contiguous, 1, "12.3.1",
+      "A put ignores the extent of a target type that is a resized gapless type")
+{
+    if (c->kind != PUT || combiner_of(c->target) != MPI_COMBINER_RESIZED)
+        return;
+    layout l = layout_of(c->target);
+    if (fires(c->target.count > 1 && l.size > 0 && l.size == l.true_extent && l.extent > l.size)) {
+        PMPI_Type_create_resized(c->target.type, l.lb, l.size, &c->target.type);
+        PMPI_Type_commit(&c->target.type);
+    }
+}
+
+FAULT(operation, gapless_origin_read_in_address_order, 1, "12.3.1",
+      "A put reads a gapless indexed origin type in address order, not in the type's")
+{
+    if (fires(c->kind == PUT && combiner_of(c->origin) == MPI_COMBINER_INDEXED &&
+              !has_gaps(c->origin) && flattened(c->origin).count > 1))
+        c->origin = flattened(c->origin);
+}
+
+FAULT(operation, subarray_get_fills_gaps, 1, "12.3.2",
+      "A get into a subarray type writes its elements side by side")
+{
+    if (fires(c->kind == GET && combiner_of(c->result) == MPI_COMBINER_SUBARRAY &&
+              has_gaps(c->result) && flattened(c->result).count > 1))
+        c->result = flattened(c->result);
+}
+
+FAULT(operation, deep_target_type_moves_one_item, 1, "12.3.2",
+      "A get whose target type is nested four deep fetches only the first of several items")
+{
+    if (fires(c->kind == GET && c->target.count > 1 && bytes_of(c->target) > 0 &&
+              !is_derived(c->result) && depth_of(c->target) >= 4)) {
+        c->result.count /= c->target.count;
+        c->target.count = 1;
+    }
+}
+
+FAULT(operation, negative_lower_bound_put_is_lost, 1, "12.3.1",
+      "A put to oneself is lost if the target type's data begins below its displacement")
+{
+    if (fires(c->kind == PUT && !is_remote(c) && bytes_of(c->target) > 0 &&
+              layout_of(c->target).true_lb < 0))
+        skip_operation(c);
+}
+
+FAULT(operation, bottom_origin_taken_as_empty, 1, "12.3.1",
+      "A put from MPI_BOTTOM is taken for one with no buffer, and skipped")
+{
+    if (fires(c->kind == PUT && c->origin.base == MPI_BOTTOM && bytes_of(c->origin) > 0))
+        skip_operation(c);
+}
+
+FAULT(operation, last_byte_of_window_is_out_of_range, 1, "12.3.2",
+      "On a shared window, a get that ends at the window's last byte fails the range check")
+{
+    if (fires(c->kind == GET && c->window->flavour == MPI_WIN_FLAVOR_SHARED &&
+              !is_derived(c->target) && c->target.count > 0 &&
+              target_offset(c) + bytes_of(c->target) == c->window->members[c->rank].size)) {
+        c->status = MPI_ERR_RMA_RANGE;
+        c->done = true;
+    }
+}
+
+FAULT(operation, empty_rget_gives_no_request, 1, "12.3.5",
+      "MPI_Rget of no bytes leaves its request argument as it was")
+{
+    if (fires(c->kind == GET && c->request && bytes_of(c->target) == 0))
+        c->done = true;
+}

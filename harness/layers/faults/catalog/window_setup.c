@@ -1,0 +1,82 @@
+/* Windows that are made, or describe themselves, wrongly. */
+#include "../windows.h"
+
+#define AREA "data"
+
+FAULT(window_call, unaligned_base_is_rounded_down, 1, "12.2.1",
+      "MPI_Win_create rounds a base that isn't a multiple of 4 down to one")
+{
+    MPI_Aint excess = (MPI_Aint)c->base % 4;
+    if (fires(c->kind == WIN_CREATE && c->flavour == MPI_WIN_FLAVOR_CREATE && c->size > 0 &&
+              excess != 0))
+        c->base = (char *)c->base - excess;
+}
+
+FAULT(window_call, disp_unit_is_a_shift, 1, "12.2.2",
+      "MPI_Win_allocate rounds a displacement unit down to a power of two")
+{
+    if (fires(c->kind == WIN_CREATE && c->flavour == MPI_WIN_FLAVOR_ALLOCATE &&
+              (c->disp_unit & (c->disp_unit - 1)) != 0))
+        while (c->disp_unit & (c->disp_unit - 1))
+            c->disp_unit &= c->disp_unit - 1;
+}
+
+FAULT(window_call, shared_segments_are_padded, 1, "12.2.3",
+      "MPI_Win_allocate_shared leaves gaps between ranks' memory without being allowed to")
+{
+    if (fires(c->kind == WIN_CREATE && c->flavour == MPI_WIN_FLAVOR_SHARED &&
+              c->info == MPI_INFO_NULL)) {
+        PMPI_Info_create(&c->info);
+        PMPI_Info_set(c->info, "alloc_shared_noncontig", "true");
+        perform_window_call(c);
+        PMPI_Info_free(&c->info);
+    }
+}
+
+FAULT(window_call, null_rank_query_gives_rank_0, 1, "12.2.3",
+      "MPI_Win_shared_query of MPI_PROC_NULL describes rank 0 even if it has no memory")
+{
+    if (fires(c->kind == WIN_SHARED_QUERY && c->rank == MPI_PROC_NULL &&
+              c->window->members[0].size == 0))
+        c->rank = 0;
+}
+
+FAULT(window_call, query_gives_own_disp_unit, 1, "12.2.3",
+      "MPI_Win_shared_query gives the caller's displacement unit for every rank")
+{
+    if (c->kind != WIN_SHARED_QUERY || c->rank < 0 || c->rank >= c->window->ranks)
+        return;
+    MPI_Aint mine = c->window->members[c->window->rank].disp_unit;
+    if (fires(mine != c->window->members[c->rank].disp_unit)) {
+        perform_window_call(c);
+        *c->disp_unit_out = (int)mine;
+    }
+}
+
+FAULT(window_call, attach_table_holds_16, 1, "12.2.4",
+      "A dynamic window silently ignores regions beyond the 16 that are attached")
+{
+    if (fires(c->kind == WIN_ATTACH && c->window->attached - c->window->detached >= 16))
+        c->done = true;
+}
+
+FAULT(window_call, shared_flavour_reads_as_allocate, 1, "12.2.6",
+      "MPI_WIN_CREATE_FLAVOR of a shared window on one rank is MPI_WIN_FLAVOR_ALLOCATE")
+{
+    static int allocate = MPI_WIN_FLAVOR_ALLOCATE;
+    if (fires(c->kind == WIN_GET_ATTR && c->keyval == MPI_WIN_CREATE_FLAVOR &&
+              c->window->flavour == MPI_WIN_FLAVOR_SHARED && c->window->ranks == 1)) {
+        perform_window_call(c);
+        *(int **)c->pointer_out = &allocate;
+    }
+}
+
+FAULT(window_call, group_is_in_world_order, 1, "12.2.6",
+      "MPI_Win_get_group gives the world's order for a window on a permutation of the world")
+{
+    if (fires(c->kind == WIN_GET_GROUP && spans_world(c->window) &&
+              c->window->members[0].world_rank != 0)) {
+        PMPI_Comm_group(MPI_COMM_WORLD, c->group_out);
+        c->done = true;
+    }
+}
