@@ -8,7 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ADDITIONS = 2000, COPIED_BYTES = 64 << 10, HANDOVERS = 16, LINE_BYTES = 128 };
+enum { ADDITIONS = 1000, HANDOVERS = 8, LINE_BYTES = 128, PATIENCE = 1 << 20 };
+
+const char *const fp_control_names[FP_CONTROLS] = {"compute_first", "compute_last", "handover"};
+
+static bool is_first, is_last;
 
 static struct {
     _Atomic uint64_t *line; /* NULL on ranks that don't take part */
@@ -33,9 +37,11 @@ void fp_controls_prepare(const char *folder, fp_placement placement)
     int rank, size;
     FP_CALL(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     FP_CALL(MPI_Comm_size(MPI_COMM_WORLD, &size));
+    is_first = rank == 0;
+    is_last = rank == size - 1;
     if (size == 1 || placement.oversubscribed || !placement.ends_share_machine)
         return;
-    _Atomic uint64_t *line = rank == 0 || rank == size - 1 ? map_line(folder) : NULL;
+    _Atomic uint64_t *line = is_first || is_last ? map_line(folder) : NULL;
 
     /* A network file system may give each rank a copy of the page, on which they would wait for
      * ever. */
@@ -46,7 +52,7 @@ void fp_controls_prepare(const char *folder, fp_placement placement)
     int coherent = !line || atomic_load(line) == 2;
     FP_CALL(MPI_Allreduce(MPI_IN_PLACE, &coherent, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD));
     handover.line = coherent ? line : NULL;
-    handover.turn = rank == 0 ? 2 : 3;
+    handover.turn = is_first ? 2 : 3;
 }
 
 /* Independent chains, which fill the core's units as a library's code does. */
@@ -59,18 +65,13 @@ static void compute(void)
     }
 }
 
-static void copy(void)
-{
-    static _Alignas(LINE_BYTES) char halves[2][COPIED_BYTES];
-    memcpy(halves[1], halves[0], COPIED_BYTES);
-    __asm__ volatile("" : : "r"(halves) : "memory");
-}
-
 static void hand_over(void)
 {
     for (int i = 0; i < HANDOVERS; i++, handover.turn += 2) {
-        while (atomic_load_explicit(handover.line, memory_order_acquire) != handover.turn)
-            continue;
+        /* The other rank may need this one's help to leave the barrier before. */
+        for (long spins = 1; atomic_load(handover.line) != handover.turn; spins++)
+            if (spins % PATIENCE == 0)
+                fp_let_others_run();
         atomic_store_explicit(handover.line, handover.turn + 1, memory_order_release);
     }
 }
@@ -91,12 +92,10 @@ static double time_of(void (*work)(void))
     return (double)(sum - least - most);
 }
 
-fp_controls fp_time_controls(void)
+void fp_time_controls(double times[FP_CONTROLS])
 {
-    double times[3];
-    times[0] = handover.line ? time_of(hand_over) / HANDOVERS : 0;
-    times[1] = time_of(compute);
-    times[2] = time_of(copy);
-    FP_CALL(MPI_Allreduce(MPI_IN_PLACE, times, 3, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
-    return (fp_controls){.handover = times[0], .compute = times[1], .copy = times[2]};
+    times[FP_HANDOVER] = handover.line ? time_of(hand_over) / HANDOVERS : 0;
+    double computing = time_of(compute);
+    times[FP_COMPUTE_FIRST] = is_first ? computing : 0;
+    times[FP_COMPUTE_LAST] = is_last ? computing : 0;
 }

@@ -7,6 +7,7 @@
 #include "controls.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_BATCH_NS = 40000,
@@ -25,6 +26,10 @@ typedef struct {
     long steps;
 } timed_work;
 
+typedef struct {
+    double elapsed, controls[FP_CONTROLS];
+} batch;
+
 static struct {
     bool rehearsal;
     double least_batch_ns;
@@ -34,7 +39,7 @@ static struct {
     long batch_steps;
     double singles[MOST_SINGLES];
     int single_count;
-    fp_controls controls;
+    double controls[FP_CONTROLS];
 } loop;
 
 void fp_pause(void)
@@ -59,7 +64,7 @@ double fp_step_nanoseconds(void)
     return loop.step_ns;
 }
 
-static void take_slowest_rank(double *times, int count)
+static void take_slowest_rank(void *times, int count)
 {
     FP_CALL(MPI_Allreduce(MPI_IN_PLACE, times, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
 }
@@ -117,20 +122,24 @@ static double warm_up(timed_work *work)
 
 static int ascending(const void *left, const void *right)
 {
-    double a = *(const double *)left, b = *(const double *)right;
+    double a = ((const batch *)left)->elapsed, b = ((const batch *)right)->elapsed;
     return (a > b) - (a < b);
 }
 
+/* Keeps the median batch, and the controls that were timed right after it. */
 static void time_batches(timed_work *work, int count)
 {
-    double batches[MOST_BATCHES];
+    batch batches[MOST_BATCHES];
     for (int i = 0; i < count; i++) {
         start_together();
-        batches[i] = run_steps(work, loop.batch_steps);
+        batches[i].elapsed = run_steps(work, loop.batch_steps);
+        FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
+        fp_time_controls(batches[i].controls);
     }
-    take_slowest_rank(batches, count);
+    take_slowest_rank(batches, count * (int)(sizeof(batch) / sizeof(double)));
     qsort(batches, (size_t)count, sizeof *batches, ascending);
-    loop.step_ns = batches[count / 2] / (double)loop.batch_steps;
+    loop.step_ns = batches[count / 2].elapsed / (double)loop.batch_steps;
+    memcpy(loop.controls, batches[count / 2].controls, sizeof loop.controls);
 }
 
 static void time_singles(timed_work *work, long count)
@@ -154,20 +163,16 @@ long fp_time(void (*step)(void *state), void *state)
     }
     time_batches(&work, batches);
     time_singles(&work, loop.batch_steps * ((batches + 2) / 3));
-    /* The controls spin outside the library, so no rank may be left waiting for its help. */
-    FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
-    loop.controls = fp_time_controls();
     return work.steps;
 }
 
 void fp_loop_record(const fp_case *t)
 {
     FILE *record = fp_record_begin("timed");
-    fprintf(record,
-            ", \"case\": %ld, \"step_ns\": %.3f, \"batch_steps\": %ld, \"controls\": "
-            "{\"compute\": %.1f, \"copy\": %.1f, \"handover\": %.1f}, \"singles_ns\": [",
-            t->number, loop.step_ns, loop.batch_steps, loop.controls.compute, loop.controls.copy,
-            loop.controls.handover);
+    fprintf(record, ", \"case\": %ld, \"step_ns\": %.3f, \"controls\": {", t->number, loop.step_ns);
+    for (int i = 0; i < FP_CONTROLS; i++)
+        fprintf(record, "%s\"%s\": %.0f", i ? ", " : "", fp_control_names[i], loop.controls[i]);
+    fputs("}, \"singles_ns\": [", record);
     for (int i = 0; i < loop.single_count; i++)
         fprintf(record, "%s%ld", i ? "," : "", (long)loop.singles[i]);
     fputc(']', record);
