@@ -1,0 +1,1 @@
+"""What differs between runs, between stacks, and between a call and its emulation."""

@@ -1,0 +1,32 @@
+"""A run's folder, read back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fencepost.results import Result, Run, read_results, read_run
+from fencepost.timing.store import Timing, Untimed, read_timings, read_untimed
+
+
+@dataclass
+class StoredRun:
+    folder: Path
+    run: Run
+    results: list[Result]
+    timings: list[Timing]
+    untimed: list[Untimed]
+
+    @classmethod
+    def read(cls, folder: Path) -> "StoredRun":
+        return cls(
+            folder,
+            read_run(folder),
+            read_results(folder),
+            read_timings(folder),
+            read_untimed(folder),
+        )
+
+    @property
+    def stack_names(self) -> list[str]:
+        lines: list[Result | Timing | Untimed] = [*self.results, *self.timings, *self.untimed]
+        named = [stack.name for stack in self.run.stacks] + [line.stack for line in lines]
+        return list(dict.fromkeys(named))
