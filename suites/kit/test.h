@@ -20,6 +20,7 @@ typedef struct {
     int cases;           /* in the standard profile; 100 if not given */
     int min_ranks;
     bool advisory; /* checks more than the standard requires */
+    bool nightly;  /* too heavy for the other profiles; `cases` is then the nightly's count */
 } fp_test;
 
 /* FP_TEST(subject, name, "section", .option = value, ...) { body }

@@ -67,6 +67,8 @@ const fp_entry *fp_find_entry(const char *id)
 long fp_profile_cases(const fp_entry *entry, const char *profile)
 {
     long standard = entry->test.cases;
+    if (entry->test.nightly)
+        return strcmp(profile, "nightly") == 0 ? standard : 0;
     if (strcmp(profile, "smoke") == 0)
         return (standard + PROFILE_FACTOR - 1) / PROFILE_FACTOR;
     if (strcmp(profile, "standard") == 0)

@@ -1,0 +1,147 @@
+/* Dynamic windows, whose memory comes and goes. */
+#include "fencepost.h"
+
+/* Libraries limit how many pieces can be attached, Open MPI to 32. */
+enum { MOST_PIECES = 12, PIECE_CELLS = 8 };
+
+typedef int piece[PIECE_CELLS];
+
+static fp_window *open_empty(fp_case *t)
+{
+    fp_window *window = fp_choose_window(t, fp_use_flavour(t, FP_DYNAMIC), 1,
+                                         FP_USES_LOCKS | FP_USES_UNEQUAL_SIZES | FP_USES_NO_OP);
+    if (window)
+        fp_open_window(t, window, 0);
+    return window;
+}
+
+static int next_rank(const fp_window *window)
+{
+    return (window->comm.rank + 1) % window->comm.size;
+}
+
+/* Tells the rank before this one of an address, and yields that from the next. */
+static MPI_Aint pass_address(const fp_window *window, const void *memory)
+{
+    fp_comm comm = window->comm;
+    MPI_Aint own, theirs;
+    FP_CALL(MPI_Get_address(memory, &own));
+    FP_CALL(MPI_Sendrecv(&own, 1, MPI_AINT, (comm.rank + comm.size - 1) % comm.size, 0, &theirs, 1,
+                         MPI_AINT, next_rank(window), 0, comm.handle, MPI_STATUS_IGNORE));
+    return theirs;
+}
+
+static void add_to_piece(const fp_window *window, MPI_Aint address, int length, int number)
+{
+    piece values;
+    for (int i = 0; i < length; i++)
+        values[i] = number + i;
+    FP_CALL(MPI_Accumulate(values, length, MPI_INT, next_rank(window), address, length, MPI_INT,
+                           MPI_SUM, window->handle));
+    FP_CALL(MPI_Win_flush(next_rank(window), window->handle));
+}
+
+/* Pieces of one array are attached and detached at random while the epoch stays open. Some touch,
+ * and some come back with another length, which an origin's cache of them has to notice. */
+FP_TEST(dynamic, attach_and_detach, "12.2.4", .cases = 100)
+{
+    fp_window *window = open_empty(t);
+    if (!window)
+        return;
+    int count = fp_choose_int(t, "pieces", 1, MOST_PIECES), lengths[MOST_PIECES] = {0};
+    piece *pieces = fp_alloc(t, (size_t)count, sizeof *pieces);
+    MPI_Aint first = pass_address(window, pieces);
+    MPI_Win win = window->handle;
+
+    FP_CALL(MPI_Win_lock_all(0, win));
+    for (int round = fp_choose_int(t, "rounds", 1, 5); round > 0; round--) {
+        const int *order = fp_draw_permutation(t, count);
+        for (int k = fp_draw(t, count); k < count; k++) {
+            int i = order[k];
+            if (lengths[i] > 0)
+                FP_CALL(MPI_Win_detach(win, pieces[i]));
+            lengths[i] = fp_one_in(t, 2) ? PIECE_CELLS : fp_draw(t, PIECE_CELLS);
+            if (lengths[i] > 0)
+                FP_CALL(MPI_Win_attach(win, pieces[i], lengths[i] * (MPI_Aint)sizeof(int)));
+        }
+        FP_DESCRIBE(t, "attached lengths: %s", fp_ints_text(t, lengths, count));
+        FP_CALL(MPI_Win_sync(win));
+        FP_CALL(MPI_Barrier(window->comm.handle));
+        for (int i = 0; i < count; i++)
+            if (lengths[i] > 0)
+                add_to_piece(window, MPI_Aint_add(first, i * (MPI_Aint)sizeof(piece)), lengths[i],
+                             100 * round + i);
+        FP_CALL(MPI_Barrier(window->comm.handle));
+        FP_CALL(MPI_Win_sync(win));
+        fp_observe_ints(t, "pieces", (const int *)pieces, count * PIECE_CELLS);
+    }
+    FP_CALL(MPI_Win_unlock_all(win));
+    fp_free_window(t, window);
+}
+
+/* The displacement is 0, and the address is in the datatype. */
+FP_TEST(dynamic, address_in_target_type, "12.2.4", .cases = 40)
+{
+    fp_window *window = open_empty(t);
+    if (!window)
+        return;
+    piece *memory = fp_alloc(t, 1, sizeof *memory), values, seen = {0};
+    FP_CALL(MPI_Win_attach(window->handle, memory, sizeof *memory));
+    MPI_Aint address = pass_address(window, memory), places[PIECE_CELLS];
+    int count = fp_choose_int(t, "elements", 1, PIECE_CELLS), target = next_rank(window);
+    const int *order = fp_draw_permutation(t, PIECE_CELLS);
+    for (int i = 0; i < count; i++) {
+        places[i] = MPI_Aint_add(address, order[i] * (MPI_Aint)sizeof(int));
+        values[i] = 100 * window->comm.rank + i + 1;
+    }
+    MPI_Datatype type;
+    FP_CALL(MPI_Type_create_hindexed_block(count, 1, places, MPI_INT, &type));
+    FP_CALL(MPI_Type_commit(&type));
+
+    FP_CALL(MPI_Win_fence(0, window->handle));
+    if (fp_choose_flag(t, "accumulates", 2))
+        FP_CALL(
+            MPI_Accumulate(values, count, MPI_INT, target, 0, 1, type, MPI_SUM, window->handle));
+    else
+        FP_CALL(MPI_Put(values, count, MPI_INT, target, 0, 1, type, window->handle));
+    FP_CALL(MPI_Win_fence(0, window->handle));
+    FP_CALL(MPI_Get(seen, count, MPI_INT, target, 0, 1, type, window->handle));
+    FP_CALL(MPI_Win_fence(0, window->handle));
+
+    fp_observe_ints(t, "attached memory", *memory, PIECE_CELLS);
+    fp_observe_ints(t, "values read back", seen, count);
+    FP_CALL(MPI_Win_detach(window->handle, memory));
+    FP_CALL(MPI_Type_free(&type));
+}
+
+/* Each rank walks a list that its neighbour built from separately attached nodes. */
+FP_TEST(dynamic, linked_list, "12.2.4", .cases = 30)
+{
+    typedef struct {
+        MPI_Aint next, value;
+    } node;
+    fp_window *window = open_empty(t);
+    if (!window)
+        return;
+    int length = fp_choose_int(t, "pieces", 1, MOST_PIECES), target = next_rank(window);
+    node *head = NULL;
+    for (int i = 0; i < length; i++) {
+        node *added = fp_alloc(t, (size_t)fp_draw_between(t, 1, 400), sizeof *added);
+        added->value = 100 * window->comm.rank + i;
+        if (head)
+            FP_CALL(MPI_Get_address(head, &added->next));
+        FP_CALL(MPI_Win_attach(window->handle, added, sizeof *added));
+        head = added;
+    }
+    fp_lock_own(window);
+    fp_unlock_own(window);
+
+    node seen = {.next = pass_address(window, head)};
+    for (int i = 0; i < length && FP_CHECK(t, seen.next != 0, "the list ends early"); i++) {
+        FP_CALL(MPI_Win_lock(MPI_LOCK_SHARED, target, 0, window->handle));
+        FP_CALL(MPI_Get(&seen, 2, MPI_AINT, target, seen.next, 2, MPI_AINT, window->handle));
+        FP_CALL(MPI_Win_unlock(target, window->handle));
+        fp_observe_int(t, "a node's value", seen.value);
+    }
+    fp_free_window(t, window);
+}

@@ -1,0 +1,147 @@
+/* Shared windows: where each rank's memory lies, and loads and stores across ranks. */
+#include "fencepost.h"
+
+typedef struct {
+    fp_window *window;
+    int *cells; /* by rank */
+} segments;
+
+typedef struct {
+    MPI_Aint bytes;
+    int disp_unit;
+    int *base;
+} segment;
+
+static bool open_segments(fp_case *t, unsigned uses, segments *s)
+{
+    uses |= FP_USES_LOCKS | FP_USES_UNEQUAL_SIZES;
+    s->window = fp_choose_window(t, fp_use_flavour(t, FP_SHARED), 1, uses);
+    if (!s->window)
+        return false;
+    fp_comm comm = s->window->comm;
+    bool has_empty = false;
+    s->cells = fp_alloc(t, (size_t)comm.size, sizeof *s->cells);
+    for (int rank = 0; rank < comm.size; rank++) {
+        int most = fp_one_in(t, 4) ? 1500 : 9;
+        s->cells[rank] = fp_one_in(t, 4) ? 0 : fp_draw_between(t, 1, most);
+        has_empty |= s->cells[rank] == 0;
+    }
+    fp_param_flag(t, "empty_segment", has_empty);
+    FP_DESCRIBE(t, "ints by rank: %s", fp_ints_text(t, s->cells, comm.size));
+    s->window->granule = s->window->alignment = sizeof(int);
+    s->window->hinting = fp_one_in(t, 2) ? FP_MANY_HINTS : FP_SOME_HINTS;
+    fp_open_zeroed_window(t, s->window, (size_t)s->cells[comm.rank] * sizeof(int));
+    return true;
+}
+
+static segment query(const segments *s, int rank)
+{
+    segment found = {0};
+    FP_CALL(
+        MPI_Win_shared_query(s->window->handle, rank, &found.bytes, &found.disp_unit, &found.base));
+    return found;
+}
+
+FP_TEST(shared, query, "12.2.3", .cases = 80)
+{
+    segments s;
+    if (!open_segments(t, 0, &s))
+        return;
+    int first_with_memory = -1;
+    for (int rank = s.window->comm.size - 1; rank >= 0; rank--) {
+        if (s.cells[rank] == 0)
+            continue;
+        segment found = query(&s, rank);
+        FP_CHECK(t, found.bytes >= s.cells[rank] * (MPI_Aint)sizeof(int),
+                 "rank %d's %d ints are said to take %ld bytes", rank, s.cells[rank],
+                 (long)found.bytes);
+        fp_observe_int(t, "a rank's disp_unit", found.disp_unit);
+        FP_CHECK(t, rank != s.window->comm.rank || found.base == fp_own_cells(s.window),
+                 "its own memory isn't where MPI_Win_allocate_shared said");
+        first_with_memory = rank;
+    }
+    segment first = query(&s, MPI_PROC_NULL);
+    if (first_with_memory < 0) {
+        fp_observe_int(t, "size for MPI_PROC_NULL", first.bytes);
+        return;
+    }
+    segment wanted = query(&s, first_with_memory);
+    FP_CHECK(t,
+             first.base == wanted.base && first.bytes == wanted.bytes &&
+                 first.disp_unit == wanted.disp_unit,
+             "MPI_PROC_NULL doesn't give the segment of rank %d, the first with memory",
+             first_with_memory);
+}
+
+FP_TEST(shared, segments_are_contiguous, "12.2.3", .cases = 60)
+{
+    segments s;
+    if (!open_segments(t, FP_USES_CONTIGUITY, &s))
+        return;
+    const int *end = NULL;
+    for (int rank = 0; rank < s.window->comm.size; rank++) {
+        if (s.cells[rank] == 0)
+            continue;
+        const int *base = query(&s, rank).base;
+        FP_CHECK(t, !end || base == end, "rank %d's memory starts %ld bytes after the last ends",
+                 rank, (long)((intptr_t)base - (intptr_t)end));
+        end = base + s.cells[rank];
+    }
+}
+
+static void meet(const fp_window *window, bool fences)
+{
+    if (fences) {
+        FP_CALL(MPI_Win_fence(0, window->handle));
+        return;
+    }
+    FP_CALL(MPI_Win_sync(window->handle));
+    FP_CALL(MPI_Barrier(window->comm.handle));
+    FP_CALL(MPI_Win_sync(window->handle));
+}
+
+/* Copies between `values` and a rank's whole segment, directly or by RMA. */
+static void transfer(const segments *s, int rank, int *values, bool writes, bool is_direct)
+{
+    int count = s->cells[rank], *base = query(s, rank).base;
+    for (int i = 0; is_direct && i < count; i++)
+        *(writes ? &base[i] : &values[i]) = writes ? values[i] : base[i];
+    if (!is_direct && writes)
+        FP_CALL(MPI_Put(values, count, MPI_INT, rank, 0, count, MPI_INT, s->window->handle));
+    else if (!is_direct)
+        FP_CALL(MPI_Get(values, count, MPI_INT, rank, 0, count, MPI_INT, s->window->handle));
+}
+
+/* Each segment is written by one rank and read by another. The standard defines direct access only
+ * in the unified model; in the other, RMA stands in for it. */
+FP_TEST(shared, loads_and_stores_meet_rma, "12.2.3", .cases = 100)
+{
+    segments s;
+    if (!open_segments(t, 0, &s))
+        return;
+    fp_comm comm = s.window->comm;
+    bool fences = fp_choose_flag(t, "fences", 2);
+    if (fences)
+        FP_CALL(MPI_Win_fence(0, s.window->handle));
+    else
+        FP_CALL(MPI_Win_lock_all(0, s.window->handle));
+    for (int round = fp_choose_int(t, "rounds", 1, 4); round > 0; round--) {
+        int written = (comm.rank + fp_draw(t, comm.size)) % comm.size;
+        int read = (comm.rank + fp_draw(t, comm.size)) % comm.size;
+        int *out = fp_alloc(t, (size_t)s.cells[written], sizeof *out);
+        int *in = fp_alloc(t, (size_t)s.cells[read], sizeof *in);
+        for (int i = 0; i < s.cells[written]; i++)
+            out[i] = 10000 * round + 100 * comm.rank + i;
+        for (int writes = 1; writes >= 0; writes--) {
+            bool is_direct = !fp_one_in(t, 3) && s.window->is_unified;
+            fp_choose_late_rank(t, comm, 12);
+            transfer(&s, writes ? written : read, writes ? out : in, writes, is_direct);
+            if (!fences)
+                FP_CALL(MPI_Win_flush_all(s.window->handle));
+            meet(s.window, fences);
+        }
+        fp_observe_ints(t, "a segment", in, s.cells[read]);
+    }
+    if (!fences)
+        FP_CALL(MPI_Win_unlock_all(s.window->handle));
+}

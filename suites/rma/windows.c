@@ -1,0 +1,175 @@
+/* A window as an object: its attributes, group, name, info and error handler. */
+#include "fencepost.h"
+
+#include <string.h>
+
+static void *attribute(fp_case *t, const fp_window *window, int keyval, const char *name)
+{
+    static MPI_Aint missing = -1;
+    void *value = NULL;
+    int found = 0;
+    FP_CALL(MPI_Win_get_attr(window->handle, keyval, &value, &found));
+    return FP_CHECK(t, found, "the window has no attribute %s", name) ? value : &missing;
+}
+
+#define ATTRIBUTE(type, keyval) (*(type *)attribute(t, window, keyval, #keyval))
+
+FP_TEST(windows, predefined_attributes, "12.2.6", .cases = 80)
+{
+    const int flavours[FP_FLAVOURS] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
+                                       MPI_WIN_FLAVOR_SHARED, MPI_WIN_FLAVOR_DYNAMIC};
+    fp_window *window = fp_choose_window(t, fp_enumerate_flavour(t), 1, FP_USES_UNEQUAL_SIZES);
+    if (!window)
+        return;
+    int words = fp_choose_int(t, "words", 0, 40) + window->comm.rank % 3;
+    fp_open_window(t, window, (size_t)words * sizeof(int64_t));
+
+    const char *flavour = "unknown";
+    for (int i = 0; i < FP_FLAVOURS; i++)
+        if (ATTRIBUTE(int, MPI_WIN_CREATE_FLAVOR) == flavours[i])
+            flavour = fp_flavour_names[i];
+    fp_observe_text(t, "MPI_WIN_CREATE_FLAVOR", flavour);
+    fp_observe_int(t, "MPI_WIN_DISP_UNIT", ATTRIBUTE(int, MPI_WIN_DISP_UNIT));
+    int model = ATTRIBUTE(int, MPI_WIN_MODEL);
+    FP_CHECK(t, model == MPI_WIN_UNIFIED || model == MPI_WIN_SEPARATE, "MPI_WIN_MODEL is %d",
+             model);
+
+    MPI_Aint size = ATTRIBUTE(MPI_Aint, MPI_WIN_SIZE);
+    if (window->flavour == FP_CREATED || window->flavour == FP_DYNAMIC)
+        fp_observe_int(t, "MPI_WIN_SIZE", size);
+    else
+        FP_CHECK(t, size >= (MPI_Aint)window->bytes, "MPI_WIN_SIZE is %ld for %zu bytes",
+                 (long)size, window->bytes);
+    void *base = attribute(t, window, MPI_WIN_BASE, "MPI_WIN_BASE");
+    if (window->flavour == FP_DYNAMIC)
+        FP_CHECK(t, base == MPI_BOTTOM, "a dynamic window's MPI_WIN_BASE isn't MPI_BOTTOM");
+    else if (window->bytes > 0)
+        FP_CHECK(t, base == window->memory, "MPI_WIN_BASE is %ld bytes from the window's memory",
+                 (long)((intptr_t)base - (intptr_t)window->memory));
+}
+
+FP_TEST(windows, group, "12.2.6", .cases = 40)
+{
+    fp_window *window = fp_open_cells(t, 1, 1);
+    if (!window)
+        return;
+    MPI_Group of_window, of_comm;
+    int likeness, rank;
+    FP_CALL(MPI_Win_get_group(window->handle, &of_window));
+    FP_CALL(MPI_Comm_group(window->comm.handle, &of_comm));
+    if (fp_choose_flag(t, "window_freed_first", 2))
+        fp_free_window(t, window);
+    FP_CALL(MPI_Group_compare(of_window, of_comm, &likeness));
+    FP_CALL(MPI_Group_rank(of_window, &rank));
+    FP_CHECK(t, likeness == MPI_IDENT, "the window's group isn't its communicator's");
+    fp_observe_int(t, "rank in the window's group", rank);
+    FP_CALL(MPI_Group_free(&of_window));
+    FP_CALL(MPI_Group_free(&of_comm));
+}
+
+FP_TEST(windows, name, "7.8", .cases = 12)
+{
+    fp_window *window = fp_open_cells(t, 1, 1);
+    if (!window)
+        return;
+    for (int i = 0; i < 2; i++) {
+        char *name = fp_format(t, "halo %0*d", fp_draw(t, 40), window->comm.rank);
+        FP_CALL(MPI_Win_set_name(window->handle, name));
+        memset(name, '?', strlen(name));
+        char kept[MPI_MAX_OBJECT_NAME] = "";
+        int length = -1;
+        FP_CALL(MPI_Win_get_name(window->handle, kept, &length));
+        fp_observe_text(t, "name", kept);
+        fp_observe_int(t, "the name's length", length);
+    }
+}
+
+/* A library may ignore a hint, but must not report one that says more than it was told. */
+FP_TEST(windows, info, "12.2.7", .cases = 40)
+{
+    fp_window *window = fp_open_cells(t, 1, 1);
+    if (!window)
+        return;
+    MPI_Info info;
+    FP_CALL(MPI_Info_create(&info));
+    FP_CALL(MPI_Info_set(info, "accumulate_ops", "same_op_no_op"));
+    FP_CALL(MPI_Info_set(info, "fencepost_unknown_key", "anything"));
+    FP_CALL(MPI_Win_set_info(window->handle, info));
+    FP_CALL(MPI_Info_free(&info));
+
+    char value[MPI_MAX_INFO_VAL + 1] = "";
+    int found;
+    FP_CALL(MPI_Win_get_info(window->handle, &info));
+#if MPI_VERSION >= 4
+    FP_CALL(MPI_Info_get_string(info, "no_locks", &(int){sizeof value}, value, &found));
+#else
+    FP_CALL(MPI_Info_get(info, "no_locks", MPI_MAX_INFO_VAL, value, &found));
+#endif
+    FP_CHECK(t, !found || strcmp(value, "true") != 0, "no_locks is reported, and wasn't given");
+    /* The object is the caller's own, so changing it leaves the window as it is. */
+    FP_CALL(MPI_Info_set(info, "no_locks", "true"));
+    FP_CALL(MPI_Info_free(&info));
+
+    FP_CALL(MPI_Win_lock_all(0, window->handle));
+    fp_fetch_and_op(window, 0, 0, MPI_SUM, 1);
+    FP_CALL(MPI_Win_unlock_all(window->handle));
+    fp_observe_cells(t, window, "counter", 1);
+}
+
+static struct {
+    int calls, code;
+    MPI_Win window;
+} handled;
+
+static void note_error(MPI_Win *window, int *code, ...)
+{
+    handled.calls++;
+    handled.code = *code;
+    handled.window = *window;
+}
+
+FP_TEST(windows, error_handler, "9.3.2", .cases = 12)
+{
+    fp_window *window = fp_open_cells(t, 1, 1);
+    if (!window)
+        return;
+    MPI_Errhandler made, kept;
+    FP_CALL(MPI_Win_create_errhandler(note_error, &made));
+    FP_CALL(MPI_Win_set_errhandler(window->handle, made));
+    FP_CALL(MPI_Win_get_errhandler(window->handle, &kept));
+    FP_CHECK(t, kept == made, "MPI_Win_get_errhandler doesn't give the handler that was set");
+    FP_CALL(MPI_Errhandler_free(&kept));
+    FP_CALL(MPI_Errhandler_free(&made));
+
+    handled.calls = 0;
+    FP_CALL(MPI_Win_call_errhandler(window->handle, MPI_ERR_RMA_CONFLICT));
+    fp_observe_int(t, "calls of the handler", handled.calls);
+    FP_CHECK(t, handled.code == MPI_ERR_RMA_CONFLICT && handled.window == window->handle,
+             "the handler got another code or window than it was called with");
+}
+
+/* Two windows over one array, each used in its turn. */
+FP_TEST(windows, overlapping, "12.2.1", .cases = 30)
+{
+    enum { CELLS = 24, SHIFT = 8 };
+    fp_window *whole = fp_choose_window(t, fp_use_flavour(t, FP_CREATED), 1, 0);
+    if (!whole)
+        return;
+    whole->hinting = FP_PLAIN_WINDOW;
+    fp_open_zeroed_window(t, whole, CELLS * sizeof(int));
+    MPI_Win tail;
+    FP_CALL(MPI_Win_create(fp_own_cells(whole) + SHIFT, (CELLS - SHIFT) * sizeof(int), sizeof(int),
+                           MPI_INFO_NULL, whole->comm.handle, &tail));
+    int target = (whole->comm.rank + 1) % whole->comm.size;
+    for (int round = fp_choose_int(t, "rounds", 2, 6); round > 0; round--) {
+        int cell = SHIFT + 2 * fp_draw(t, 2), value = 100 * round + whole->comm.rank, seen = -1;
+        MPI_Win win = round % 2 ? tail : whole->handle;
+        MPI_Aint disp = round % 2 ? cell - SHIFT : fp_cell(whole, target, cell);
+        FP_CALL(MPI_Win_fence(0, win));
+        FP_CALL(MPI_Fetch_and_op(&value, &seen, MPI_INT, target, disp, MPI_SUM, win));
+        FP_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
+        fp_observe_int(t, "value fetched", seen);
+    }
+    fp_observe_ints(t, "cells", fp_own_cells(whole), CELLS);
+    FP_CALL(MPI_Win_free(&tail));
+}
