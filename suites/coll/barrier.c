@@ -1,6 +1,6 @@
 /* No rank leaves a barrier before all have entered it; on an intercommunicator, all of the other
  * group. Each rank that leaves tells the last one, which looks for such news before it enters. */
-#include "coll/completions.h"
+#include "completions.h"
 #include "coll/operations.h"
 #include "fencepost.h"
 

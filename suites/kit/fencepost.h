@@ -6,6 +6,7 @@
 #include "buffers.h"
 #include "choices.h"
 #include "comms.h"
+#include "completions.h"
 #include "datatypes.h"
 #include "observations.h"
 #include "rma/cells.h"

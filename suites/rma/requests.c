@@ -22,34 +22,24 @@ FP_TEST(requests, null_targets, "12.3.5", .cases = 40)
                                          .options = FP_NULL_TARGETS});
 }
 
-typedef enum { WAITALL, WAITANY, WAITSOME, TESTALL, TESTANY, TESTSOME, WAYS } completion;
+typedef struct {
+    MPI_Request *requests;
+    int *slots, *taken, count;
+} flight;
 
-/* Completes some of the requests, or perhaps none. */
-static void complete_some(completion way, int count, MPI_Request *requests, int *indices)
+static void take_results(void *context)
 {
-    int flag;
-    MPI_Status *ignored = MPI_STATUSES_IGNORE;
-    if (way == WAITALL)
-        FP_CALL(MPI_Waitall(count, requests, ignored));
-    else if (way == WAITANY)
-        FP_CALL(MPI_Waitany(count, requests, indices, MPI_STATUS_IGNORE));
-    else if (way == WAITSOME)
-        FP_CALL(MPI_Waitsome(count, requests, &flag, indices, ignored));
-    else if (way == TESTALL)
-        FP_POLL(MPI_Testall(count, requests, &flag, ignored));
-    else if (way == TESTANY)
-        FP_POLL(MPI_Testany(count, requests, indices, &flag, MPI_STATUS_IGNORE));
-    else
-        FP_POLL(MPI_Testsome(count, requests, &flag, indices, ignored));
+    const flight *f = context;
+    for (int i = 0; i < f->count; i++)
+        if (f->requests[i] == MPI_REQUEST_NULL && !f->taken[i])
+            f->taken[i] = f->slots[i] ? f->slots[i] : -1;
 }
 
 /* Gets and fetches of one cell each, in one array with a message's requests. A result is taken as
  * soon as its request is complete. */
 FP_TEST(requests, many_in_flight, "12.3.5", .cases = 96)
 {
-    static const char *const ways[WAYS] = {"waitall", "waitany", "waitsome",
-                                           "testall", "testany", "testsome"};
-    completion way = (completion)fp_enumerate_name(t, "completion", ways, WAYS);
+    fp_completion way = fp_choose_completion(t);
     int count = fp_choose_int(t, "requests", 1, 200);
     fp_window *window = fp_open_cells(t, 1, count);
     if (!window)
@@ -58,7 +48,6 @@ FP_TEST(requests, many_in_flight, "12.3.5", .cases = 96)
     MPI_Win win = window->handle;
     int total = count + 2, *slots = fp_alloc(t, (size_t)total, sizeof *slots);
     int *taken = fp_alloc(t, (size_t)total, sizeof *taken);
-    int *indices = fp_alloc(t, (size_t)total, sizeof *indices);
     MPI_Request *requests = fp_alloc(t, (size_t)total, sizeof *requests);
     FP_CALL(MPI_Win_lock_all(0, win));
     for (int i = 0; i < count; i++)
@@ -79,15 +68,8 @@ FP_TEST(requests, many_in_flight, "12.3.5", .cases = 96)
                       &requests[count]));
     FP_CALL(MPI_Isend(&total, 1, MPI_INT, (comm.rank + comm.size - 1) % comm.size, 0, comm.handle,
                       &requests[count + 1]));
-    for (bool is_pending = true; is_pending; fp_yield()) {
-        complete_some(way, total, requests, indices);
-        is_pending = false;
-        for (int i = 0; i < total; i++) {
-            is_pending |= requests[i] != MPI_REQUEST_NULL;
-            if (requests[i] == MPI_REQUEST_NULL && !taken[i])
-                taken[i] = slots[i] ? slots[i] : -1;
-        }
-    }
+    fp_watch_requests(t, way, requests, total, take_results,
+                      &(flight){requests, slots, taken, total});
     FP_CALL(MPI_Win_unlock_all(win));
     fp_observe_ints(t, "results", taken, total);
 }

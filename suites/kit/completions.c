@@ -54,6 +54,12 @@ static int complete_more(fp_completion way, MPI_Request *requests, int count, in
 
 void fp_complete_requests(fp_case *t, fp_completion way, MPI_Request *requests, int count)
 {
+    fp_watch_requests(t, way, requests, count, NULL, NULL);
+}
+
+void fp_watch_requests(fp_case *t, fp_completion way, MPI_Request *requests, int count,
+                       void (*notice)(void *context), void *context)
+{
     int *indices = fp_alloc(t, (size_t)count, sizeof *indices);
     MPI_Status *statuses = fp_alloc(t, (size_t)count, sizeof *statuses);
     for (int done = 0; done < count;) {
@@ -63,6 +69,8 @@ void fp_complete_requests(fp_case *t, fp_completion way, MPI_Request *requests, 
             return;
         if (more == 0) /* with no other MPI call, since testing alone must make progress */
             fp_yield();
+        else if (notice)
+            notice(context);
         done += more;
     }
 }

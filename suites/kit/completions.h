@@ -1,6 +1,6 @@
 /* The ways of completing requests (3.7.3, 3.7.5). */
-#ifndef FP_COLL_COMPLETIONS_H
-#define FP_COLL_COMPLETIONS_H
+#ifndef FP_COMPLETIONS_H
+#define FP_COMPLETIONS_H
 
 #include "test.h"
 
@@ -22,5 +22,8 @@ fp_completion fp_choose_completion(fp_case *t);
 
 /* Completes active requests; the ways that take one at a time go in the array's order. */
 void fp_complete_requests(fp_case *t, fp_completion way, MPI_Request *requests, int count);
+/* The same; `notice` is called after each call that has completed some. */
+void fp_watch_requests(fp_case *t, fp_completion way, MPI_Request *requests, int count,
+                       void (*notice)(void *context), void *context);
 
 #endif
