@@ -52,6 +52,7 @@ class Batch:
         self._expected = expected
         self._folders = (folder / str(number) for number in count(1))
         self._should_stop = should_stop
+        self._is_advisory = False
         self._crashes: Counter[str] = Counter()  # by test
         self._recorded_params = functools.cache(expected.params)
         self._issues_of_test = functools.cache(
@@ -63,7 +64,7 @@ class Batch:
         nodes = self._stack.placement.host_count(self._np)
         return {**self._recorded_params(case.test)[case.number], "np": [self._np], "nodes": [nodes]}
 
-    def run(self, cases: Sequence[Case]) -> None:
+    def run(self, cases: Sequence[Case], advisory: bool) -> None:
         """Cases that are known to end a launch run apart, so that they can't harm the others."""
         ordinary, crashing, hanging = [], [], []
         for case in cases:
@@ -73,10 +74,13 @@ class Batch:
                 crashing.append(case)
             else:
                 ordinary.append(case)
-        self._run_to_the_end(ordinary, self._request.timeout)
-        self._run_to_the_end(crashing, self._request.timeout)
-        self._run_to_the_end(hanging, min(self._request.timeout, _EXPECTED_HANG_SECONDS))
-        if not self._stack.is_reference:
+        self._is_advisory = advisory
+        brief = min(self._request.timeout, _EXPECTED_HANG_SECONDS)
+        timeout = brief if advisory and not self._stack.is_reference else self._request.timeout
+        self._run_to_the_end(ordinary, timeout)
+        self._run_to_the_end(crashing, timeout)
+        self._run_to_the_end(hanging, brief)
+        if not self._stack.is_reference and not advisory:
             for first, *_ in group_failures(self.outcomes):
                 if not self.outcomes[first].issue and len(cases) > 1:
                     self._retry_alone(first)
@@ -123,9 +127,9 @@ class Batch:
             return
         if outcome.issue:
             self._state.confirmed.add(outcome.issue.id)
-        elif outcome.verdict == "hang":
-            self._crashes[case.test] += 3  # a hang costs far more time
-            self._state.hangs += 1
+        elif outcome.verdict == "hang" or self._is_advisory:
+            self._crashes[case.test] += 3  # less worth the time that more would take
+            self._state.hangs += not self._is_advisory
         else:
             self._crashes[case.test] += 1
 

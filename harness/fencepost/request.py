@@ -41,6 +41,14 @@ class Request:
             return range(self.case.number, self.case.number + 1)
         return range(test.cases[self.profile])
 
+    def runs_on(self, test: TestInfo, np: int) -> bool:
+        """Except by night, an advisory test runs on one number of ranks only."""
+        if np < test.min_ranks or not self.cases_of(test):
+            return False
+        if not test.advisory or self.profile == "nightly":
+            return True
+        return np == min((n for n in self.np if n >= max(2, test.min_ranks)), default=1)
+
     def replay(self, check: "Check", case: Case) -> str:
         words = ["fencepost", "run", *self.replay_options, "--stack", check.stack.name]
         words += ["--np", str(check.np)]
@@ -105,5 +113,5 @@ def all_checks(
         for np in request.np:
             for ppn in [None] if stack.is_reference else request.cluster.layouts(np):
                 for test in tests:
-                    if np >= test.min_ranks:
+                    if request.runs_on(test, np):
                         yield Check(stack, np, ppn, test, request.cases_of(test))

@@ -57,11 +57,12 @@ def form_jobs(checks: Sequence[Check], stacks: Mapping[str, Stack]) -> list[Job]
     """The most valuable come first: required tests, on the fewest ranks that communicate."""
     alike = defaultdict(list)
     for check in checks:
-        alike[check.stack.name, check.np, check.ppn].append(check)
+        # An advisory test may make erroneous calls, which mustn't harm a required one.
+        alike[check.stack.name, check.np, check.ppn, check.test.advisory].append(check)
     ranked = []
     for members in alike.values():
         jobs, room = [], 0
-        for check in sorted(members, key=lambda check: check.test.advisory):
+        for check in members:
             if room <= 0:
                 jobs.append(Job(stacks[check.stack.name], []))
                 room = _BATCH_CASES
@@ -188,7 +189,8 @@ class Scheduler:
         )
         valid = [check for check in job.checks if check.test.test not in expected.invalid]
         if not self.stop_reason:
-            batch.run([Case(check.test.test, number) for check in valid for number in check.cases])
+            plan = [Case(check.test.test, number) for check in valid for number in check.cases]
+            batch.run(plan, advisory=job.checks[0].test.advisory)
         found = results_of(batch, valid, request, self._oracle, self.stop_reason)
         job.results = {
             check: found.get(check) or [self._rejected(check, expected.invalid[check.test.test])]
