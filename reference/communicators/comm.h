@@ -20,7 +20,8 @@ typedef struct ref_comm {
     int seat;
     int peers, first_peer; /* the size and first seat of the group that ranks in calls refer to */
     int references;
-    struct ref_meeting *next_meeting;
+    bool unfinished; /* until its MPI_Comm_idup completes */
+    struct ref_meeting *latest_meeting;
     struct ref_info *hints;
     TAILQ_HEAD(, ref_message) unreceived;
     TAILQ_HEAD(, ref_transfer) wildcard_receives;
@@ -29,7 +30,7 @@ typedef struct ref_comm {
 struct ref_context {
     int seats, seats_in_use;
     struct ref_topology *topology; /* or NULL */
-    struct ref_meeting *newest_meeting, *spare_meetings;
+    struct ref_meeting *first_meeting, *newest_meeting, *spare_meetings;
     int open_meetings;
     LIST_ENTRY(ref_context) link;
     ref_comm comms[];
@@ -38,10 +39,17 @@ struct ref_context {
 /* Errors of the call then go to this communicator's handler. */
 int ref_comm_get(MPI_Comm handle, ref_comm **comm);
 int ref_comm_get_intra(MPI_Comm handle, ref_comm **comm);
+int ref_comm_get_inter(MPI_Comm handle, ref_comm **comm);
+
+/* Finds a group, and checks that the communicator's own group contains it. */
+int ref_comm_get_subgroup(const ref_comm *comm, MPI_Group handle, ref_group **group);
 
 /* Each seat starts with one reference, which its rank has to release. `second` is NULL for an
  * intracommunicator. */
 ref_context *ref_context_new(ref_group *first, ref_group *second);
+
+/* With the same groups and topology. */
+ref_context *ref_context_copy(const ref_context *original);
 
 ref_comm *ref_comm_retain(ref_comm *comm);
 void ref_comm_release(ref_comm *comm);
@@ -51,6 +59,12 @@ ref_comm *ref_comm_clone(ref_comm *comm);
 
 /* Collective: MPI_Comm_split without a handle. NULL for the colour MPI_UNDEFINED. */
 ref_comm *ref_comm_split(ref_comm *comm, int color, int key);
+
+/* The same for a caller that has just arrived at the meeting, and which this leaves. */
+ref_comm *ref_comm_split_at(struct ref_meeting *meeting, ref_comm *comm, int color, int key);
+
+/* Keeps those of the hints that the standard defines. */
+void ref_comm_set_hints(ref_comm *comm, const struct ref_info *info);
 
 /* Gives a new communicator, or MPI_COMM_NULL for NULL, to the program. */
 MPI_Comm ref_comm_publish(ref_comm *comm, const ref_comm *parent);

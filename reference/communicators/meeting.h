@@ -16,15 +16,21 @@ typedef struct {
 
 enum { REF_AGREEMENTS = 4 };
 
+typedef struct {
+    const ref_site *proposer; /* NULL until a rank gives a value */
+    long long value;
+} ref_agreement;
+
 typedef struct ref_meeting {
     ref_context *context;
     struct ref_meeting *next;
     int arrived, left;
+    int passed; /* each rank counts on leaving, and on arriving at the next */
     int first_seat;   /* the first to arrive */
     ref_clock *clock; /* for the call's own use: starts NULL, and is freed with the meeting */
     void *shared;     /* for the call's own use: starts NULL */
     void (*clean_up)(struct ref_meeting *meeting); /* if set, runs when the last rank leaves */
-    long long agreed[REF_AGREEMENTS];
+    ref_agreement agreed[REF_AGREEMENTS];
     int present_prefix, reduced_prefix; /* progress of a scan or reduction */
     ref_seat seats[];
 } ref_meeting;
@@ -40,6 +46,12 @@ void *ref_meeting_deposit(ref_meeting *meeting, const ref_comm *comm, size_t byt
  * such as "the root". */
 void ref_meeting_agree(ref_meeting *meeting, const ref_comm *comm, int slot, long long value,
                        const char *section, const char *what);
+
+/* The same test, for a caller that reports the difference itself. */
+bool ref_meeting_disagrees(ref_meeting *meeting, const ref_comm *comm, int slot, long long value);
+
+/* Wakes the ranks that have arrived. */
+void ref_meeting_wake_all(const ref_meeting *meeting);
 
 static inline bool ref_meeting_full(const ref_meeting *meeting)
 {
@@ -62,8 +74,7 @@ bool ref_meeting_should_wait(const ref_meeting *meeting);
 /* An explainer that names the ranks that haven't arrived. */
 void ref_meeting_explain(const void *meeting, char *text, size_t size);
 
-/* For contexts: the first meeting, the check that none is half attended, and the end. */
-ref_meeting *ref_meetings_start(ref_context *context);
+/* For contexts: the check that no meeting is half attended, and the end. */
 void ref_meetings_check_finished(const ref_context *context);
 void ref_meetings_free(ref_context *context);
 

@@ -33,7 +33,10 @@ struct ref_type {
     bool predefined, committed;
     bool dense;           /* any number of them is one run of bytes, in order, from true_lb */
     bool explicit_bounds; /* it has the markers of 5.1.6 */
+    bool scattered;       /* one instance is not such a run */
+    bool too_large;       /* only while it is being built */
     signed char overlaps; /* within one instance; -1 until it is known */
+    MPI_Count disjoint_count; /* so many instances are known not to overlap */
     ref_type_group group;
     int arithmetic; /* which C type operations compute in */
     int references;
@@ -76,6 +79,9 @@ int ref_type_get_committed(MPI_Datatype handle, MPI_Count count, ref_type **type
 /* Checks the same, and that the address is neither NULL with data to hold nor MPI_IN_PLACE. */
 int ref_buffer_get(const void *base, MPI_Count count, MPI_Datatype handle, ref_buffer *buffer);
 
+/* Checks the same, and that no two entries overlap. */
+int ref_buffer_get_writable(void *base, MPI_Count count, MPI_Datatype handle, ref_buffer *buffer);
+
 void ref_type_destroy(ref_type *type);
 
 static inline ref_type *ref_type_retain(ref_type *type)
@@ -108,6 +114,10 @@ void ref_type_span(const ref_type *type, MPI_Count count, MPI_Aint *low, MPI_Ain
 
 /* Whether two entries of `count` instances share a byte. */
 bool ref_type_overlaps(ref_type *type, MPI_Count count);
+
+/* Whether a written buffer shares a byte with another that is written or read. */
+bool ref_buffers_clash(const ref_buffer *written, int written_count, const ref_buffer *read,
+                       int read_count);
 
 /* Walks `count` instances in the order of the type map. A pair type's two parts are separate runs,
  * unless they have the same type:

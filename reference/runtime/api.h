@@ -23,6 +23,15 @@
     int MPI_##name(__VA_ARGS__) __attribute__((weak, alias("PMPI_" #name)));                       \
     int PMPI_##name(__VA_ARGS__)
 
+/* Another name for a function of the same file. */
+#define REF_SYNONYM(name, original)                                                                \
+    __typeof__(PMPI_##original) MPI_##name __attribute__((weak, alias("PMPI_" #original)));        \
+    __typeof__(PMPI_##original) PMPI_##name __attribute__((alias("PMPI_" #original)))
+
+/* For the headers that runtime/both_forms.h reads: a result that may not fit the plain form. */
+#define REF_COUNT_OR_UNDEFINED(value)                                                              \
+    ((MPI_Count)(REF_COUNT)(value) == (value) ? (REF_COUNT)(value) : MPI_UNDEFINED)
+
 #define REF_TRY(call)                                                                              \
     do {                                                                                           \
         int code_ = (call);                                                                        \
@@ -37,7 +46,7 @@
             return ref_fail(__VA_ARGS__);                                                          \
     } while (0)
 
-#define REF_NEED(pointer) REF_REQUIRE(pointer, MPI_ERR_ARG, "2.3", "%s is NULL", #pointer)
+#define REF_NEED(pointer) REF_REQUIRE(pointer, MPI_ERR_ARG, "2.3", "NULL was given for %s", #pointer)
 
 /* Records the call and its site. The second is for calls that are legal outside MPI_Init and
  * MPI_Finalize. Neither switches ranks. */

@@ -1,0 +1,105 @@
+/* 5.2 Pack and unpack, and 5.3 their canonical form. */
+#include "checking/race_hooks.h"
+#include "communicators/comm.h"
+#include "datatypes/external.h"
+#include "runtime/api.h"
+
+#include <string.h>
+
+/* The usual sizes become single moves. */
+static inline void copy_run(void *to, const void *from, size_t bytes)
+{
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 8)
+        memcpy(to, from, 8);
+    else
+        memcpy(to, from, bytes);
+}
+
+void ref_pack(ref_buffer from, void *packed)
+{
+    if (from.type->dense) {
+        if (ref_buffer_bytes(from) > 0)
+            copy_run(packed, ref_address(from.base, from.type->true_lb), ref_buffer_bytes(from));
+        return;
+    }
+    char *next = packed;
+    ref_run run;
+    for (ref_cursor at = ref_cursor_start(from.type, from.count); ref_cursor_next(&at, &run);) {
+        copy_run(next, ref_address(from.base, run.offset), (size_t)run.bytes);
+        next += run.bytes;
+    }
+}
+
+void ref_unpack(const void *packed, size_t bytes, ref_buffer to)
+{
+    if (to.type->dense) {
+        if (bytes > 0)
+            copy_run(ref_address(to.base, to.type->true_lb), packed, bytes);
+        return;
+    }
+    const char *next = packed;
+    ref_run run;
+    for (ref_cursor at = ref_cursor_start(to.type, to.count);
+         bytes > 0 && ref_cursor_next(&at, &run);) {
+        size_t part = (size_t)run.bytes < bytes ? (size_t)run.bytes : bytes;
+        copy_run(ref_address(to.base, run.offset), next, part);
+        next += part;
+        bytes -= part;
+    }
+}
+
+typedef enum { PACK, UNPACK } direction;
+typedef enum { NATIVE, EXTERNAL } representation;
+
+static int check_datarep(const char *datarep)
+{
+    REF_REQUIRE(datarep && strcmp(datarep, "external32") == 0, MPI_ERR_UNSUPPORTED_DATAREP, "5.3",
+                "the data representation must be \"external32\"");
+    return MPI_SUCCESS;
+}
+
+/* Moves *position past the data. */
+static int convert(direction direction, representation representation, const void *base,
+                   MPI_Count count, MPI_Datatype datatype, const void *stream, MPI_Count size,
+                   MPI_Count *position)
+{
+    ref_buffer data, packed;
+    REF_TRY(direction == PACK ? ref_buffer_get(base, count, datatype, &data)
+                              : ref_buffer_get_writable((void *)base, count, datatype, &data));
+    MPI_Count bytes = count * (representation == EXTERNAL ? ref_external_size(data.type) : data.type->size);
+    REF_REQUIRE(*position >= 0 && *position <= size, MPI_ERR_ARG, "5.2",
+                "position %lld is outside a buffer of %lld bytes", *position, size);
+    REF_REQUIRE(bytes <= size - *position, MPI_ERR_TRUNCATE, "5.2",
+                "%lld bytes from position %lld don't fit in a buffer of %lld", bytes, *position, size);
+    REF_TRY(ref_buffer_get(stream, bytes, MPI_BYTE, &packed));
+    packed.base = ref_address(stream, (MPI_Aint)*position);
+    if (ref_options.races) {
+        ref_race_access(data, direction == UNPACK);
+        ref_race_access(packed, direction == PACK);
+    }
+    if (representation == EXTERNAL)
+        ref_external_convert(data, packed.base, direction == PACK);
+    else if (direction == PACK)
+        ref_pack(data, packed.base);
+    else
+        ref_unpack(packed.base, (size_t)bytes, data);
+    *position += bytes;
+    return MPI_SUCCESS;
+}
+
+static int measure(representation representation, MPI_Count count, MPI_Datatype datatype,
+                   MPI_Count *bytes)
+{
+    ref_type *type;
+    REF_REQUIRE(count >= 0, MPI_ERR_COUNT, "5.2", "the count is %lld", count);
+    REF_TRY(ref_type_get(datatype, &type));
+    MPI_Aint each = representation == EXTERNAL ? ref_external_size(type) : type->size;
+    if (__builtin_mul_overflow(count, each, bytes))
+        *bytes = MPI_UNDEFINED;
+    return MPI_SUCCESS;
+}
+
+#define REF_FORMS "datatypes/pack_forms.h"
+#include "runtime/both_forms.h"
