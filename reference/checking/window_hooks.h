@@ -20,7 +20,7 @@ bool ref_race_knows(const ref_clock *clock);
 /* As ref_race_acquire, for a lock: a loop that polls may take one in every round. */
 void ref_race_acquire_lock(const ref_clock *clock);
 
-/* One rank's part of a window, and one range of memory in it. The running rank owns both. */
+/* One rank's part of a window, which that rank opens, and one range of memory in it. */
 typedef struct ref_watched_window ref_watched_window;
 typedef struct ref_watch ref_watch;
 
@@ -42,6 +42,7 @@ void ref_race_free(void *base, size_t bytes, ref_site site);
 /* What an operation does at its target. */
 typedef struct {
     MPI_Op op; /* MPI_OP_NULL for put, get and compare-and-swap */
+    size_t bytes;
     bool reads, writes, atomic;
     bool passive;
     bool ordered;      /* among one origin's accumulates (12.7.2) */

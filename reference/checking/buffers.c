@@ -1,0 +1,113 @@
+/* What MPI calls do to their own rank's buffers. */
+#include "checking/polling.h"
+#include "checking/rules.h"
+#include "runtime/memory.h"
+
+struct ref_buffer_use {
+    ref_access *access;
+    ref_buffer buffer;
+    size_t bytes;
+};
+
+typedef void range_action(ref_access *access, uintptr_t start, size_t bytes);
+
+/* Acts on the first `bytes` of the data, taking adjacent runs together. */
+static void each_range(ref_access *access, ref_buffer buffer, size_t bytes, range_action *act)
+{
+    if (buffer.type->dense) {
+        act(access, (uintptr_t)ref_address(buffer.base, buffer.type->true_lb), bytes);
+        return;
+    }
+    uintptr_t start = 0;
+    size_t length = 0;
+    ref_run run;
+    ref_cursor at = ref_cursor_start(buffer.type, buffer.count);
+    while (bytes > 0 && ref_cursor_next(&at, &run)) {
+        uintptr_t address = (uintptr_t)ref_address(buffer.base, run.offset);
+        size_t step = (size_t)run.bytes < bytes ? (size_t)run.bytes : bytes;
+        if (address != start + length) {
+            act(access, start, length);
+            start = address;
+            length = 0;
+        }
+        length += step;
+        bytes -= step;
+    }
+    act(access, start, length);
+}
+
+static void apply_rules(ref_access *access, uintptr_t start, size_t bytes)
+{
+    ref_rules_apply(access, start, bytes, NULL);
+}
+
+static ref_access *access_buffer(ref_accessor by, ref_buffer buffer, size_t bytes, bool writes,
+                                 const void *batch, bool is_rma)
+{
+    ref_polling_settle();
+    ref_effect effect = {.op = MPI_OP_NULL, .reads = !writes, .writes = writes};
+    ref_access *access = ref_access_new(by, effect, ref_self->call.site);
+    access->batch = batch;
+    access->is_rma_buffer = is_rma;
+    each_range(access, buffer, bytes, apply_rules);
+    return access;
+}
+
+void ref_race_access(ref_buffer buffer, bool writes)
+{
+    size_t bytes = ref_buffer_bytes(buffer);
+    if (bytes > 0)
+        ref_access_release(access_buffer(REF_BY_CALL, buffer, bytes, writes, NULL, false));
+}
+
+static ref_buffer_use *begin_use(ref_buffer buffer, size_t bytes, bool writes, const void *batch,
+                                 bool is_rma)
+{
+    if (bytes == 0)
+        return NULL;
+    ref_buffer_use *use = ref_allocate(sizeof *use);
+    *use = (ref_buffer_use){access_buffer(REF_BY_USE, buffer, bytes, writes, batch, is_rma), buffer,
+                            bytes};
+    return use;
+}
+
+ref_buffer_use *ref_race_begin_batch_use(ref_buffer buffer, size_t bytes, bool writes,
+                                         const void *batch)
+{
+    return begin_use(buffer, bytes, writes, batch, true);
+}
+
+ref_buffer_use *ref_race_begin_use(ref_buffer buffer, bool writes)
+{
+    return begin_use(buffer, ref_buffer_bytes(buffer), writes, NULL, false);
+}
+
+/* Outside windows, a use that has ended can race with nothing. */
+static void forget_in_line(ref_line *line, uintptr_t address, uint64_t bytes, bool watched,
+                           void *access)
+{
+    (void)address, (void)bytes;
+    ref_trace *traces = ref_line_traces(line);
+    for (unsigned i = 0; !watched && i < line->count; i++)
+        if (traces[i].access == access)
+            traces[i].bytes = 0;
+}
+
+static void forget(ref_access *access, uintptr_t start, size_t bytes)
+{
+    if (access->references > 1)
+        ref_shadow_visit(start, start + bytes, forget_in_line, access);
+}
+
+void ref_race_end_use_at(ref_buffer_use *use, ref_moment moment)
+{
+    use->access->end = moment;
+    each_range(use->access, use->buffer, use->bytes, forget);
+    ref_access_release(use->access);
+    free(use);
+}
+
+void ref_race_end_use(ref_buffer_use *use)
+{
+    ref_race_end_use_at(use, ref_race_now(ref_self->index));
+}
