@@ -18,7 +18,7 @@ fp_step *fp_add_step(fp_composer *c, fp_step_kind kind, fp_players who, fp_playe
 
 bool fp_draw_assertion(fp_composer *c, int assertion)
 {
-    bool is_given = fp_one_in(c->t, c->script->options & FP_MANY_ASSERTIONS ? 2 : 10);
+    bool is_given = c->gives_assertions && fp_one_in(c->t, 2);
     if (is_given)
         fp_param(c->t, "assertion", fp_assertion_names[assertion]);
     return is_given;
@@ -150,6 +150,7 @@ fp_step *fp_steps_of_window(fp_script *script, int window)
                      .regions = stage->regions,
                      .is_quiet = true};
     c.end = &c.steps;
+    c.gives_assertions = (script->options & FP_MANY_ASSERTIONS) || fp_one_in(c.t, 8);
     c.lingers_left = fp_choose_flag(c.t, "late_rank", 8) ? 2 : 0;
     c.late_player = fp_draw(c.t, script->players);
 

@@ -13,7 +13,7 @@ typedef struct {
 
     int late_player, lingers_left;
     fp_players stored; /* who has stored to the window since synchronising it */
-    bool is_filled;
+    bool gives_assertions, is_filled;
     bool is_quiet; /* a barrier has followed every remote lock */
     bool flush_epochs_lock_all;
 } fp_composer;

@@ -71,7 +71,7 @@ typedef enum {
     FP_ORDERED_CHAINS = 1 << 2,      /* one origin accumulates on a region several times in a row */
     FP_ABSOLUTE_ORIGINS = 1 << 3,    /* origin buffers are given as MPI_BOTTOM */
     FP_LARGE_COUNT_CALLS = 1 << 4,   /* the _c forms */
-    FP_MANY_ASSERTIONS = 1 << 5,     /* each true assertion is given half of the time */
+    FP_MANY_ASSERTIONS = 1 << 5,     /* in every case, and not one in eight */
     FP_CROWDED = 1 << 6,             /* every rank joins in where a region can be shared */
     FP_NULL_UNUSED_ORIGINS = 1 << 7, /* with MPI_NO_OP: NULL, 0 and MPI_DATATYPE_NULL */
 } fp_script_option;
