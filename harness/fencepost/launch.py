@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -82,6 +82,12 @@ def write_plan(
     return ["--plan", folder.absolute() / "plan"]
 
 
+def read_plan(folder: Path) -> list[Case]:
+    """The cases that `write_plan` wrote there."""
+    runs = map(str.split, (folder / "plan").read_text(encoding="utf-8").splitlines())
+    return [Case(test, int(first) + k) for test, first, count, _ in runs for k in range(int(count))]
+
+
 def launch_suite(
     stack: Stack,
     np: int,
@@ -101,6 +107,8 @@ def launch_suite(
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
     words = [program, "--out", folder, "--np", str(np), *arguments]
+    if stack.layers:
+        stack = replace(stack, env={**stack.env, "FENCEPOST_LAYER_OUT": str(folder)})
     command = launch_command(stack, np, words, timed=timed)
     (folder / "command").write_bytes(os.fsencode(shlex.join(command.argv)))
     watchdog = Watchdog(folder, np, timeout)

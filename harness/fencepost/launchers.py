@@ -119,7 +119,8 @@ def launch_command(
 
     launcher = launcher_for(stack, np)
     defaults = dict(_OPEN_MPI) if stack.library.name == "openmpi" else {}
-    in_ranks, preload = dict(stack.env), list(stack.preload)
+    in_ranks = dict(stack.env)
+    preload = [*(build_layer(stack, name) for name in stack.layers), *stack.preload]
     if not timed:
         defaults |= _UNTIMED.get(stack.library.name, {})
         if stack.yield_layer and launcher.processes > 1:

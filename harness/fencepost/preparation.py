@@ -18,6 +18,8 @@ def prepare(stack: Stack) -> Stack:
         build_suite(stack)
         if stack.yield_layer and not stack.is_reference:
             build_layer(stack, "yield")
+        for name in stack.layers:
+            build_layer(stack, name)
     except FencepostError as error:
         return replace(stack, error=str(error))
     return stack

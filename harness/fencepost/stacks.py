@@ -35,6 +35,7 @@ class Stack:
     cflags: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     preload: tuple[Path, ...] = ()
+    layers: tuple[str, ...] = ()  # of harness/layers, loaded before those of `preload`
     hidden_ranks: int = 0  # on each node
     yield_layer: bool = True
     suites: tuple[Path, ...] = ()  # the user's own tests

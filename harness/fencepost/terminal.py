@@ -52,7 +52,7 @@ def progress_bar(total_cases: int) -> Iterator[Callable[[int, str], None]]:
         yield lambda done, what: bar.update(task, completed=done, description=printable(what))
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def show_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     table = Table(box=None, pad_edge=False, padding=(0, 2, 0, 0))
     for text in headings:
         table.add_column(Text(printable(text)), overflow="fold")
@@ -72,7 +72,7 @@ def show_stacks(stacks: Sequence[StackInfo]) -> None:
         else [s.name, s.library, s.version, s.mpi_version, s.mpicc, " ".join(s.launcher)]
         for s in stacks
     ]
-    _table(["stack", "library", "version", "MPI", "mpicc", "launcher"], rows)
+    show_table(["stack", "library", "version", "MPI", "mpicc", "launcher"], rows)
 
 
 def exit_if_unusable(stacks: Sequence[StackInfo]) -> None:
@@ -112,7 +112,7 @@ def show_summary(run: Run, lines: Sequence[Result]) -> None:
         grouped["all", line.stack].append(line)
     subjects = [*sorted({line.subject for line in lines}), "all"]
     say()
-    _table(
+    show_table(
         ["cases", *(stack.name for stack in stacks)],
         [[name, *(summary.cell(grouped[name, s.name]) for s in stacks)] for name in subjects],
     )

@@ -12,8 +12,7 @@
 #include <unistd.h>
 
 typedef struct {
-    uint64_t progress, started, finished, in_call;
-    char test[224];
+    uint64_t progress, started; /* its first fields */
 } suite_status;
 
 static bool find_file(int rank, const char *suffix, char path[PATH_MAX])
@@ -54,11 +53,6 @@ static const suite_status *find_status(int rank)
 uint64_t launch_cases_begun(int rank)
 {
     return find_status(rank)->started;
-}
-
-const char *launch_test(int rank)
-{
-    return find_status(rank)->test;
 }
 
 int64_t launch_now(void)

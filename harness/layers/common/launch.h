@@ -12,9 +12,6 @@ int launch_create_file(int rank, const char *suffix);
 /* How many cases of its plan the rank has begun; 0 in any program but the suite. */
 uint64_t launch_cases_begun(int rank);
 
-/* The id of the test that the rank is in, or "". */
-const char *launch_test(int rank);
-
 /* Nanoseconds since 1970: the one clock that different hosts roughly share. */
 int64_t launch_now(void);
 

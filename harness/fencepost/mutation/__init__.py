@@ -1,0 +1,1 @@
+"""`fencepost mutate`: measures the suites by the faults that they catch."""

@@ -1,0 +1,36 @@
+"""The stacks and faults that `mutate`'s options name."""
+
+import os
+from collections.abc import Sequence
+
+from fencepost.config import Config
+from fencepost.errors import FencepostError, suggestion
+from fencepost.mutation.layer import Fault
+from fencepost.stacks import Stack, select_stacks
+
+
+def real_stacks(config: Config, names: Sequence[str] | None) -> list[Stack]:
+    stacks = select_stacks(config, names)
+    real = [stack for stack in stacks if not stack.is_reference]
+    if not real or (names and real != stacks):
+        raise FencepostError("mutate needs a real MPI library: the reference takes no layers.")
+    for stack in real:
+        if stack.error:
+            raise FencepostError(f"{stack.name}: {stack.error}")
+        if stack.preload:
+            raise FencepostError(f"{stack.name} has a preload, which the fault layer would bypass.")
+        if "FENCEPOST_FAULT" in {*stack.env, *os.environ}:
+            raise FencepostError("FENCEPOST_FAULT is set, but mutate chooses faults with --fault.")
+    return real
+
+
+def chosen_faults(faults: Sequence[Fault], starts: Sequence[str], batch: int | None) -> list[Fault]:
+    for start in starts:
+        if not any(fault.id.startswith(start) for fault in faults):
+            hint = suggestion(start, (fault.id for fault in faults))
+            hint = hint if hint.endswith("?") else "`fencepost mutate --list` names them."
+            raise FencepostError(f"there is no fault '{start}': {hint}")
+    named = [fault for fault in faults if fault.id.startswith(tuple(starts) or "")]
+    if chosen := [fault for fault in named if batch in (None, fault.batch)]:
+        return chosen
+    raise FencepostError(f"--batch {batch} selects no fault.")

@@ -1,0 +1,57 @@
+"""One run with no fault, which shows the cases that each fault has to be tried on."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from fencepost.expectations import Expected
+from fencepost.known_issues import Issue
+from fencepost.launch import Case
+from fencepost.mutation.layer import Rig
+
+_MOST_BREAKDOWNS = 3  # after which the rest of a test is left, as `run` leaves it
+
+
+@dataclass
+class Survey:
+    # By fault: the passing cases that set it off, each with its seconds into the survey.
+    triggers: dict[str, dict[Case, float]] = field(default_factory=lambda: defaultdict(dict))
+    passed: int = 0
+    seconds: float = 0.0
+
+
+def usable_cases(
+    test: str, numbers: range, np: int, expected: Expected, issues: Sequence[Issue]
+) -> Iterator[Case]:
+    """Leaves out what a known issue covers, since a failure there wouldn't fail a run."""
+    covering = [issue for issue in issues if issue.covers_test(test)]
+    params = expected.params(test) if covering else {}
+    for number in numbers:
+        drawn = {**params.get(number, {}), "np": [np], "nodes": [1]}
+        if not any(issue.covers_case(drawn) for issue in covering):
+            yield Case(test, number)
+
+
+def take_survey(rig: Rig, plan: Sequence[Case]) -> Survey:
+    survey, began = Survey(), time.time()
+    breakdowns: Counter[str] = Counter()
+    while plan:
+        trial = rig.watch(plan)
+        passed = {case for case, outcome in trial.outcomes.items() if outcome.verdict == "pass"}
+        survey.passed += len(passed)
+        for fault, firings in trial.fired.items():
+            for case in passed.intersection(firings):
+                survey.triggers[fault][case] = max(0.0, firings[case] - began)
+        breakdowns.update(
+            case.test
+            for case, outcome in trial.outcomes.items()
+            if outcome.verdict in ("crash", "hang")
+        )
+        plan = [
+            case
+            for case in plan
+            if case not in trial.outcomes and breakdowns[case.test] < _MOST_BREAKDOWNS
+        ]
+    survey.seconds = time.time() - began
+    return survey
