@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fencepost.expectations import Expected
-from fencepost.known_issues import Issue
+from fencepost.known_issues import Issue, Params
 from fencepost.launch import Case
 from fencepost.mutation.layer import Rig
 
@@ -28,7 +28,7 @@ def usable_cases(
     covering = [issue for issue in issues if issue.covers_test(test)]
     params = expected.params(test) if covering else {}
     for number in numbers:
-        drawn = {**params.get(number, {}), "np": [np], "nodes": [1]}
+        drawn: Params = {**params.get(number, {}), "np": [np], "nodes": [1]}
         if not any(issue.covers_case(drawn) for issue in covering):
             yield Case(test, number)
 

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { NO_TARGET = -1 };
