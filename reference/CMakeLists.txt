@@ -26,5 +26,6 @@ target_link_libraries(fencepost-mpi PRIVATE m ${CMAKE_DL_LIBS})
 
 install(TARGETS fencepost-mpi LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
+include(checking/flags.cmake)
 configure_file(bin/mpicc.in mpicc @ONLY)
 install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/mpicc bin/mpiexec DESTINATION bin)

@@ -42,7 +42,8 @@ static inline void ref_access_release(ref_access *access)
         ref_access_destroy(access);
 }
 
-/* The access has read what `write` wrote, so all that came before the write comes before its end. */
+/* The access has read what `write` wrote, so all that came before the write comes before its end.
+ */
 void ref_access_observe(ref_access *access, const ref_access *write);
 
 /* Reports two accesses that race for the byte at `address`. */

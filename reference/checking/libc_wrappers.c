@@ -1,5 +1,5 @@
 /* The C library isn't instrumented, so `mpicc --races` has the linker send the program's calls of
- * these functions here. CMakeLists.txt takes their names from this file. */
+ * these functions here. flags.cmake takes their names from this file. */
 #include "checking/program.h"
 #include "runtime/api.h"
 
@@ -74,7 +74,8 @@ WRAP(void, bzero, void *to, size_t bytes)
 }
 
 /* Newer versions of clang call these for copies of structures. */
-REF_EXPORT void *__tsan_memcpy(void *, const void *, size_t) __attribute__((alias("__wrap_memcpy")));
+REF_EXPORT void *__tsan_memcpy(void *, const void *, size_t)
+    __attribute__((alias("__wrap_memcpy")));
 REF_EXPORT void *__tsan_memmove(void *, const void *, size_t)
     __attribute__((alias("__wrap_memmove")));
 REF_EXPORT void *__tsan_memset(void *, int, size_t) __attribute__((alias("__wrap_memset")));
@@ -206,7 +207,8 @@ WRAP(int, fputs, const char *text, FILE *stream)
     return fputs(text, stream);
 }
 
-/* Reports the first byte of each string that a format prints: a precision may leave out the rest. */
+/* Reports the first byte of each string that a format prints: a precision may leave out the rest.
+ */
 static void read_printed_strings(const char *format, va_list given, const char *name,
                                  const void *pc)
 {

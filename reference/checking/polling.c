@@ -25,7 +25,7 @@ static size_t suspect_count;
 static struct shown_value {
     char *address;
     char current;
-} *shown;
+} * shown;
 static size_t shown_capacity;
 
 size_t ref_old_values_shown;

@@ -11,7 +11,7 @@
 /* The writes in one line that a read races with. */
 typedef struct {
     uint64_t bytes;
-    bool unclear; /* what the bytes held before them isn't known */
+    bool unclear;      /* what the bytes held before them isn't known */
     ref_access *write; /* the latest */
 } ref_racing_read;
 

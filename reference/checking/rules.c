@@ -115,14 +115,16 @@ static void report(const visit *now, unsigned index, const char *why)
         return;
     }
     uint64_t common = trace->bytes & now->trace.bytes;
-    if (crosses_copies(earlier, later) && ref_trace_is_over(now->line, index, common, &later->start))
+    if (crosses_copies(earlier, later) &&
+        ref_trace_is_over(now->line, index, common, &later->start))
         why = later->window ? "in the separate model a store reaches the public copy only with its "
                               "rank's next post, fence, unlock or MPI_Win_sync"
                             : "in the separate model an update reaches the private copy only with "
                               "the target's next wait, fence, lock or MPI_Win_sync";
     bool local = !earlier->window && !later->window && earlier->by == REF_BY_USE;
     const char *section = !local ? "12.7" : earlier->is_rma_buffer ? "12.3" : "3.7.2";
-    ref_report_race(earlier, later, now->address + (uintptr_t)__builtin_ctzll(common), section, why);
+    ref_report_race(earlier, later, now->address + (uintptr_t)__builtin_ctzll(common), section,
+                    why);
 }
 
 /* Finds the races of the access, and tells polling about those that it may excuse. */

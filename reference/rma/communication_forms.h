@@ -4,7 +4,10 @@
 #define RESULT void *result_addr, REF_COUNT result_count, MPI_Datatype result_datatype
 #define TARGET                                                                                     \
     int target_rank, MPI_Aint target_disp, REF_COUNT target_count, MPI_Datatype target_datatype
-#define GIVEN(name) {name##_addr, name##_count, name##_datatype}
+#define GIVEN(name)                                                                                \
+    {                                                                                              \
+        name##_addr, name##_count, name##_datatype                                                 \
+    }
 
 /* Defines a call and its request-based form. */
 #define BOTH_CALLS(plain, with_request, fields, ...)                                               \

@@ -203,7 +203,7 @@ static void tell_checker(ref_operation *operation, const void *batch)
             ref_race_begin_batch_use(spec->result, operation->fetched, true, batch);
     operation->access =
         ref_race_issue((ref_effect){.op = spec->op,
- .bytes = operation->written,
+                                    .bytes = operation->written,
                                     .reads = spec->result.type != NULL,
                                     .writes = spec->source.type != NULL,
                                     .atomic = spec->kind >= REF_ACCUMULATE,

@@ -5,8 +5,8 @@
 /* In MPI_Finalize: it is a finding if the running rank has an epoch open. */
 void ref_rma_check_finalize(void);
 
-/* Lets passive-target operations that the schedule holds back reach their targets, since a rank
- * may be polling for one. The scheduler calls it once in many yields. Never switches. */
-void ref_rma_progress(void);
+/* Once in many yields, this lets passive-target operations that the schedule holds back reach their
+ * targets, since a rank may be polling for one. Never switches. */
+void ref_rma_note_yield(void);
 
 #endif

@@ -73,8 +73,8 @@ struct ref_window {
 
     ref_access_epoch access;
     ref_exposure_epoch exposure;
-    long fences;          /* that have returned */
-    ref_moment at_fence;  /* when it came to the current one */
+    long fences;                                /* that have returned */
+    ref_moment at_fence;                        /* when it came to the current one */
     ref_fenced_call fence_access, other_access; /* to this window, as a target */
     ref_channels channels;
     ref_lock lock;

@@ -1,5 +1,6 @@
 #include "runtime/scheduler.h"
 
+#include "rma/rma.h"
 #include "runtime/coroutine.h"
 #include "runtime/image.h"
 #include "runtime/memory.h"
@@ -141,6 +142,7 @@ void ref_yield(void)
 {
     if (ref_self->unswitchable)
         return;
+    ref_rma_note_yield();
     enqueue(ref_self);
     run_next();
 }

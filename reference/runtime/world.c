@@ -1,6 +1,7 @@
 /* 11.2 The world model, and 9.1 Implementation information. */
 #include "communicators/meeting.h"
 #include "objects/request.h"
+#include "rma/rma.h"
 #include "runtime/api.h"
 
 #include <stdio.h>
@@ -55,6 +56,7 @@ REF_API(Finalize, void)
     REF_TRY(ref_attributes_delete(&self->self->object));
     REF_TRY(ref_attributes_delete(&self->world->object));
     REF_TRY(ref_requests_check_none_active());
+    ref_rma_check_finalize();
     ref_meeting *meeting = ref_meeting_arrive(self->world);
     ref_meeting_synchronize(meeting);
     ref_meeting_leave(meeting);
