@@ -89,7 +89,9 @@ class RunFolder:
         while (aside := self.path / "earlier" / str(number)).exists():
             number += 1
         aside.mkdir(parents=True)
-        views = ("timings.jsonl", "junit.xml", "report.html", "repro")
+        timings = ("timings.jsonl", "untimed.jsonl")
+        report = ("report.html", "summary.md", "results.csv", "timings.csv", "plots")
+        views = (*timings, *report, "junit.xml", "repro")
         for name in (*views, results.RUN_FILE, results.RESULTS_FILE):
             if (self.path / name).exists():
                 (self.path / name).rename(aside / name)

@@ -29,7 +29,8 @@ static void time_lifetime(fp_case *t, const fp_point *point, void (*step)(void *
     if (!first)
         return;
     fp_timed_window window = *first;
-    window.memory = fp_zeros(t, window.count);
+    window.bytes = point->bytes;
+    window.base = fp_zeros(t, window.count);
     fp_time(step, &window);
     FP_CHECK(t, window.handle == MPI_WIN_NULL, "MPI_Win_free left the handle as it was");
 }

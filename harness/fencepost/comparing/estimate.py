@@ -76,7 +76,7 @@ def estimate_point(old: Timing, new: Timing) -> Estimate | None:
 
 
 def estimate_together(points: Sequence[Estimate]) -> Estimate:
-    """The mean change of several points. They share their launches, so the unit is still the launch."""
+    """The mean change of several points. They share their launches, which remain the unit."""
     weights = numpy.array([1 / point.error for point in points])
     centres = [numpy.median(point.old) for point in points]
 
@@ -100,7 +100,7 @@ def _fit(old: Floats, new: Floats, controls: Floats, slower: float, faster: floa
     times = numpy.concatenate([old, new])
     count = len(times)
     is_new = numpy.arange(count) >= len(old)
-    # Measured from its side's mean, a control that differs only between the sides explains nothing.
+    # A control that is constant on each side can't be told from the side.
     varies = [
         max(numpy.ptp(column[is_new]), numpy.ptp(column[~is_new])) > 0 for column in controls.T
     ]

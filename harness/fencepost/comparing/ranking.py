@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from fencepost.comparing.estimate import estimate_point
 from fencepost.comparing.speeds import THRESHOLD_WITHIN_RUN, judge
 from fencepost.timing.store import PointKey, Timing
-
-SMALL_BYTES = 4096
+from fencepost.timing.topics import sized_topic_of
 
 
 @dataclass(frozen=True)
@@ -29,35 +28,13 @@ class Standing:
         return leaders if self.wins[best] or len(leaders) > 1 else []
 
 
-def topic_of(timing: Timing) -> str:
-    folder, _, name = timing.bench.partition("/")
-    size = f"up to {SMALL_BYTES >> 10} KiB" if timing.bytes <= SMALL_BYTES else "larger"
-    if folder == "topo":
-        return "Creating graphs" if "create" in name else "Neighbourhood collectives"
-    if folder == "coll":
-        return f"{'Scans' if 'scan' in name else 'Other collectives'}, {size}"
-    if folder != "rma":
-        return folder
-    for word, topic in (
-        ("_empty", "Empty epochs and flushes"),
-        ("win_", "Creating and freeing windows"),
-        ("progress", "Passive-target progress"),
-        ("_derived", "RMA with derived types"),
-        ("bandwidth", "RMA bandwidth"),
-        ("_rate", "RMA message rate"),
-    ):
-        if word in name:
-            return topic
-    return f"{'Put and get' if name.startswith(('put', 'get_l', 'rput', 'rget_l')) else 'Atomics'}, {size}"
-
-
 def rank_stacks(timings: Sequence[Timing]) -> list[Standing]:
     topics: dict[str, dict[PointKey, dict[str, Timing]]] = defaultdict(lambda: defaultdict(dict))
     for timing in timings:
         if not timing.oversubscribed and not timing.emulates:
-            topics[topic_of(timing)][timing.key][timing.stack] = timing
+            topics[sized_topic_of(timing)][timing.key][timing.stack] = timing
     standings = []
-    for topic, by_key in sorted(topics.items()):
+    for topic, by_key in sorted(topics.items(), key=lambda item: item[0]):
         stacks = {stack for point in by_key.values() for stack in point}
         shared = [point for point in by_key.values() if len(point) == len(stacks)]
         if shared and len(stacks) > 1:

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import track
-
-from fencepost import results
+from fencepost import results, terminal
 from fencepost.errors import FencepostError
+from fencepost.known_issues import Issue
 from fencepost.processes import cores
 from fencepost.results import Run
 from fencepost.stacks import Stack
@@ -25,7 +23,8 @@ class Request:
     stacks: Sequence[Stack]
     np: Sequence[int]
     out: Path
-    config: Path | None = None
+    issues: Sequence[Issue] = ()
+    replay_options: Sequence[str] = ()
     expression: str | None = None
     full: bool = False
     launches: int | None = None
@@ -34,20 +33,24 @@ class Request:
     timeout: float = 10
 
 
-def time_stacks(request: Request) -> Run:
-    """Leaves what has been measured in the folder, even when interrupted."""
+def time_stacks(request: Request) -> list[str]:
+    """Leaves what has been measured in the folder, and returns what kept it from doing more."""
     run = _open_run(request)
     errors: dict[str, str] = {}
     rounds = Rounds(_plan(request, errors), request.seed, request.launches, errors)
-    console = Console(stderr=True)
+    names = ", ".join(dict.fromkeys(lane.stack.name for lane in rounds.lanes))
+    terminal.say(f"Timing {names}, np={','.join(map(str, request.np))}")
+    problems = []
     try:
-        hidden = not console.is_terminal
-        for _ in track(rounds.run(), "Timing", rounds.most, console=console, disable=hidden):
-            pass
+        with terminal.progress_bar(rounds.most) as show:
+            for done, _ in enumerate(rounds.run(), 1):
+                show(done, "rounds of launches")
     except KeyboardInterrupt:
-        run.incomplete = "the timing was interrupted"
+        problems.append("the timing was interrupted")
+    problems += [f"{name} couldn't be timed: {error.rstrip('.')}" for name, error in errors.items()]
+    run.incomplete = run.incomplete or "; ".join(problems) or None
     _save(request, run, rounds)
-    return run
+    return problems
 
 
 def _open_run(request: Request) -> Run:
@@ -102,6 +105,7 @@ def _save(request: Request, run: Run, rounds: Rounds) -> None:
             params=point.params,
             verdict=verdict,
             message=message,
+            known=_known_as(request, lane, point, verdict),
             replay=_replay(request, lane, point),
         )
         for lane in rounds.lanes
@@ -116,16 +120,26 @@ def _save(request: Request, run: Run, rounds: Rounds) -> None:
         if not (info := run.stack(stack.name)):
             run.stacks.append(info := stack.info())
         hosts = (host for lane in rounds.lanes if lane.stack is stack for host in lane.hosts)
-        info.hosts = list(dict.fromkeys([*info.hosts, *hosts]))
-        if error := rounds.errors.get(stack.name):
-            info.error = info.error or error
-            run.incomplete = run.incomplete or f"{stack.name} couldn't be timed"
+        info.hosts = sorted({*info.hosts, *hosts})
     run.finished = results.now()
     results.write_run(request.out, run)
 
 
+def _known_as(request: Request, lane: Lane, point: Point, verdict: str) -> str | None:
+    params = {name: [value] for name, value in point.params.items()} | {"bytes": [point.bytes]}
+    covering = (
+        issue.id
+        for issue in request.issues
+        if issue.applies_to(lane.stack)
+        and issue.fails_by(verdict)
+        and issue.covers_test(point.bench)
+        and issue.covers_case(params)
+    )
+    return next(covering, None)
+
+
 def _replay(request: Request, lane: Lane, point: Point) -> str:
-    words = ["fencepost", "bench", *(["--config", str(request.config)] if request.config else [])]
+    words = ["fencepost", "bench", *request.replay_options]
     words += ["--stack", lane.stack.name, "--np", str(lane.np)]
     words += ["--oversubscribe"] if request.oversubscribe else []
     words += [] if point.standard else ["--full"]

@@ -8,7 +8,7 @@
 
 #include "../test.h"
 
-enum { FP_MOST_SETTINGS = 4, FP_NAME_BYTES = 64 };
+enum { FP_MOST_SETTINGS = 4, FP_NAME_BYTES = 64, FP_PAGE_BYTES = 4096 };
 
 /* A parameter as users see it, and the row of a table or the number that it stands for. */
 typedef struct {

@@ -6,10 +6,9 @@
 int *fp_zeros(fp_case *t, long count)
 {
     /* Copying speed depends on alignment, which malloc would leave to what ran before. */
-    enum { PAGE_BYTES = 4096 };
     size_t bytes = (size_t)(count ? count : 1) * sizeof(int);
     void *memory;
-    if (posix_memalign(&memory, PAGE_BYTES, bytes) != 0)
+    if (posix_memalign(&memory, FP_PAGE_BYTES, bytes) != 0)
         fp_abort("out of memory for %zu bytes", bytes);
     fp_defer(t, free, memory);
     return memset(memory, 0, bytes);

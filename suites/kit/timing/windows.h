@@ -12,7 +12,9 @@
 typedef struct {
     MPI_Win handle;
     fp_flavour flavour;
-    int *memory;
+    void *base;
+    MPI_Aint bytes;
+    int *memory; /* the elements, from the first page boundary in the window */
     long count;
     int rank, peer;
     bool is_origin, is_target;
@@ -50,7 +52,7 @@ fp_setting fp_flavour_setting(fp_flavour flavour);
  * NULL if the flavour is unsupported. */
 fp_timed_window *fp_open_timed_window(fp_case *t, fp_flavour flavour, long count, bool both_ways);
 
-/* The creating and freeing calls alone, on a window whose flavour, memory and count are set. */
+/* The creating and freeing calls alone, on a window whose flavour, base and bytes are set. */
 int fp_create_window_handle(fp_timed_window *window);
 void fp_free_window_handle(fp_timed_window *window);
 

@@ -1,0 +1,155 @@
+"""What the report says, worked out for its templates."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fencepost import summary
+from fencepost.comparing.comparison import Comparison
+from fencepost.comparing.guidelines import find_anomalies, overlaps
+from fencepost.comparing.ranking import rank_stacks
+from fencepost.comparing.stored import StoredRun
+from fencepost.report.entries import Entry, list_entries, status_of
+from fencepost.report.plots import Plot
+from fencepost.results import FAILURES, Result
+from fencepost.text import counted
+from fencepost.timing.store import PointKey, Timing
+
+_SEVERITY = ("failure", "problem", "known", "advisory", "pass", "skipped")
+_RESTLESS = 1.5
+
+
+@dataclass(frozen=True)
+class Cell:
+    status: str
+    text: str
+    verdicts: str  # for the filter
+
+
+class Content:
+    def __init__(
+        self,
+        runs: Sequence[StoredRun],
+        merged: StoredRun,
+        comparison: Comparison | None,
+        plots: Sequence[Plot],
+        plot_problem: str | None,
+    ) -> None:
+        self.runs, self.run, self.comparison = runs, merged.run, comparison
+        self.results, self.timings = merged.results, merged.timings
+        self.plots, self.plot_problem = plots, plot_problem
+        self.stacks = merged.stack_names
+        self.checked_stacks = self._present(line.stack for line in self.results)
+        self.timed_stacks = self._present(line.stack for line in self.timings)
+        self.entries, self.reproducers = list_entries(runs, merged)
+        self.entries.sort(key=lambda entry: _SEVERITY.index(entry.status))
+        self.standings = rank_stacks(self.timings)
+        self.anomalies = find_anomalies(self.timings)
+        self.overlaps = overlaps(self.timings)
+        self.slower = comparison.called("slower") if comparison else []
+        self.faster = comparison.called("faster") if comparison else []
+        self.cases = sum(line.cases for line in self.results)
+
+    def having(self, status: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == status]
+
+    @property
+    def headline(self) -> Cell:
+        failing = {(entry.stack, entry.name) for entry in self.having("failure")}
+        parts = (
+            [f"{counted(len(failing), 'failure')} that no known issue covers"] if failing else []
+        )
+        parts += [f"{counted(len(self.slower), 'timing')} got slower"] if self.slower else []
+        if parts:
+            return Cell("failure", "; ".join(parts), "")
+        if self.problems:
+            return Cell("problem", "The run wasn't carried out in full", "")
+        return Cell("pass", "No new failure" if self.results else "No benchmark failed", "")
+
+    @cached_property
+    def problems(self) -> list[str]:
+        found = [f"Incomplete: {self.run.incomplete}."] if self.run.incomplete else []
+        found += [f"{stack.name}: {stack.error}" for stack in self.run.stacks if stack.error]
+        if self.results or not self.timings:
+            found += summary.problems(self.run, self.results)
+        return list(dict.fromkeys(found))
+
+    @property
+    def cautions(self) -> list[str]:
+        """About the timings."""
+        found = []
+        if crowded := self._present(line.stack for line in self.timings if line.oversubscribed):
+            found.append(
+                f"Oversubscribed: ranks shared processors on {', '.join(crowded)}, so those "
+                "timings say little, and aren't ranked."
+            )
+        controls: dict[str, list[float]] = defaultdict(list)
+        for timing in self.timings:
+            for name, times in timing.controls.items():
+                controls[name.partition("_")[0]] += times
+        spreads = {name: _spread(times) for name, times in controls.items() if times}
+        if restless := [f"{name} {s:.1f}×" for name, s in spreads.items() if s > _RESTLESS]:
+            found.append(
+                f"The machine changed speed during the run (controls: {', '.join(restless)}). "
+                "Ratios allow for that; the plotted medians and their intervals include it."
+            )
+        return found
+
+    @property
+    def matrix(self) -> dict[str, dict[str, Cell]]:
+        """By subject and stack."""
+        grouped = _grouped((line.subject, line) for line in self.results)
+        return {
+            subject: {stack: _cell(lines, summary.cell(lines)) for stack, lines in row.items()}
+            for subject, row in grouped.items()
+        }
+
+    @property
+    def strictness(self) -> dict[str, dict[str, Cell]]:
+        """The advisory tests, by test and stack."""
+        grouped = _grouped((line.test, line) for line in self.results if line.advisory)
+        return {
+            test: {stack: _cell(lines, _advice(lines)) for stack, lines in row.items()}
+            for test, row in grouped.items()
+        }
+
+    @property
+    def points(self) -> list[dict[str, Timing]]:
+        """By stack."""
+        points: dict[PointKey, dict[str, Timing]] = defaultdict(dict)
+        for timing in self.timings:
+            points[timing.key][timing.stack] = timing
+        return [points[key] for key in sorted(points)]
+
+    def _present(self, names: Iterable[str]) -> list[str]:
+        present = set(names)
+        return [name for name in self.stacks if name in present]
+
+
+def _spread(times: list[float]) -> float:
+    ordered, tenth = sorted(times), len(times) // 10
+    return ordered[-1 - tenth] / ordered[tenth]
+
+
+def _grouped(lines: Iterable[tuple[str, Result]]) -> dict[str, dict[str, list[Result]]]:
+    rows: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for row, line in lines:
+        rows[row][line.stack].append(line)
+    return {row: rows[row] for row in sorted(rows)}
+
+
+def _cell(lines: Sequence[Result], text: str) -> Cell:
+    statuses = {status_of(line) for line in lines}
+    words = sorted({line.verdict for line in lines} | statuses)
+    return Cell(min(statuses, key=_SEVERITY.index), text, " ".join(words))
+
+
+def _advice(lines: Sequence[Result]) -> str:
+    failures = sorted({line.verdict for line in lines if line.verdict in FAILURES})
+    if failures:
+        failed = sum(len(line.failed_cases) for line in lines)
+        cases = sum(line.cases for line in lines)
+        return f"{', '.join(failures)} in {failed:,} of {cases:,}"
+    verdicts = {line.verdict for line in lines}
+    return "pass" if "pass" in verdicts else ", ".join(sorted(verdicts))

@@ -1,0 +1,101 @@
+"""The lines of a run that aren't plain passes, with their reproducers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fencepost import text
+from fencepost.comparing.stored import StoredRun
+from fencepost.results import FAILURES, Result
+from fencepost.timing.store import Untimed
+
+_LONGEST_REPRODUCER = 200_000
+
+
+@dataclass(frozen=True)
+class Reproducer:
+    number: int
+    path: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    status: str
+    verdict: str
+    stack: str
+    name: str  # of the test or benchmark
+    title: str
+    known: str | None
+    details: list[str]
+    replay: str | None
+    section: str = ""
+    output: str | None = None
+    reproducer: Reproducer | None = None
+
+
+def status_of(line: Result | Untimed) -> str:
+    if line.is_new_failure:
+        return "failure"
+    if line.verdict in FAILURES:
+        return "known" if line.known else "advisory"
+    if line.verdict in ("error", "invalid"):
+        return "problem"
+    return "pass" if line.verdict == "pass" else "skipped"
+
+
+def list_entries(
+    runs: Sequence[StoredRun], merged: StoredRun
+) -> tuple[list[Entry], list[Reproducer]]:
+    reproducers: dict[str, Reproducer] = {}  # by source, since many lines share one
+    entries = []
+    folders = [stored.folder for stored in runs for _ in stored.results]
+    for folder, line in zip(folders, merged.results, strict=True):
+        if line.verdict == "pass":
+            continue
+        reproducer = None
+        if line.repro:
+            source = _read_reproducer(folder, line.repro)
+            numbered = Reproducer(len(reproducers), line.repro, source)
+            reproducer = reproducers.setdefault(source, numbered)
+        entries.append(
+            Entry(
+                status=status_of(line),
+                verdict=line.verdict,
+                stack=line.stack,
+                name=line.test,
+                title=f"{line.test} np={line.np}" + (f" ppn={line.ppn}" if line.ppn else ""),
+                known=line.known,
+                details=list(text.details(replace(line, replay=None, repro=None), folder)),
+                replay=line.replay,
+                section=line.section,
+                output=line.output,
+                reproducer=reproducer,
+            )
+        )
+    entries += [
+        Entry(
+            status=status_of(point),
+            verdict=point.verdict,
+            stack=point.stack,
+            name=point.bench,
+            title=point.label,
+            known=point.known,
+            details=point.message.splitlines(),
+            replay=point.replay,
+        )
+        for point in merged.untimed
+    ]
+    return entries, list(reproducers.values())
+
+
+def _read_reproducer(folder: Path, name: str) -> str:
+    """A report is passed around, so nothing from outside the run's folder goes into it."""
+    path = (folder / name).resolve()
+    if not path.is_relative_to(folder.resolve()) or not path.is_file():
+        return f"({name} isn't in the run's folder.)"
+    if path.stat().st_size > _LONGEST_REPRODUCER:
+        return f"({name} is too long to show.)"
+    return path.read_text(encoding="utf-8", errors="replace")
