@@ -1,0 +1,1 @@
+"""`fencepost check`: a user's program on the reference, under several schedules."""
