@@ -52,3 +52,8 @@ add_executable(fencepost-bench EXCLUDE_FROM_ALL ${timing} ${benchmarks}
   kit/driver/files.c kit/driver/records.c kit/driver/status.c)
 target_include_directories(fencepost-bench PRIVATE kit)
 target_compile_definitions(fencepost-bench PRIVATE _POSIX_C_SOURCE=200809L)
+
+add_executable(fencepost-links EXCLUDE_FROM_ALL links/links.c
+  kit/test.c kit/driver/files.c kit/driver/records.c kit/driver/status.c)
+target_include_directories(fencepost-links PRIVATE kit)
+target_compile_definitions(fencepost-links PRIVATE _POSIX_C_SOURCE=200809L)

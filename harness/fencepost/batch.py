@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from fencepost.expectations import Expected
 from fencepost.known_issues import Issue, Params
 from fencepost.launch import Case, Launch, launch_suite, write_plan
 from fencepost.outcomes import Outcome, breakdown, group_failures, judge
+from fencepost.reachability import unreachable_hosts
 from fencepost.request import Request
 from fencepost.stacks import Stack
 
@@ -27,6 +28,7 @@ class StackState:
 
     issues: Sequence[Issue]
     confirmed: set[str] = field(default_factory=set)  # issues that have crashed or hung
+    lost_hosts: set[str] = field(default_factory=set)
     hangs: int = 0  # that are no known issue
 
 
@@ -75,6 +77,7 @@ class Batch:
             else:
                 ordinary.append(case)
         self._is_advisory = advisory
+        self.error = self._lost_hosts()
         brief = min(self._request.timeout, _EXPECTED_HANG_SECONDS)
         timeout = brief if advisory and not self._stack.is_reference else self._request.timeout
         self._run_to_the_end(ordinary, timeout)
@@ -92,6 +95,10 @@ class Batch:
 
     def _issue_for(self, case: Case, verdict: str) -> Issue | None:
         return next((issue for issue in self.issues_of(case) if issue.fails_by(verdict)), None)
+
+    def _lost_hosts(self) -> str | None:
+        lost = [host for host in self._stack.placement.hosts if host in self._state.lost_hosts]
+        return f"nothing can be launched on {', '.join(lost)}" if lost else None
 
     def _may_launch(self) -> bool:
         return not self.error and not self._should_stop(0)
@@ -179,6 +186,10 @@ class Batch:
             timeout=timeout,
             should_stop=self._should_stop,
         )
+        if launch.ending not in ("complete", "stopped"):
+            self._state.lost_hosts.update(unreachable_hosts(self._stack))
+            if reason := self._lost_hosts():
+                launch = replace(launch, ending="error", reason=reason)
         if launch.ending == "error":
             self.error = launch.reason
         elif all(launch.hosts):

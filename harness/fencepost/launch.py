@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from fencepost.launchers import launch_command
 from fencepost.processes import Exit, run_watched, telling_line
-from fencepost.records import Record, Status, read_records, read_status
+from fencepost.records import Record, Status, create_files, read_records, read_status
 from fencepost.stacks import Stack
 from fencepost.watchdog import Watchdog
 
@@ -111,6 +111,8 @@ def launch_suite(
         stack = replace(stack, env={**stack.env, "FENCEPOST_LAYER_OUT": str(folder)})
     command = launch_command(stack, np, words, timed=timed)
     (folder / "command").write_bytes(os.fsencode(shlex.join(command.argv)))
+    if stack.placement.hosts:
+        create_files(folder, np)
     watchdog = Watchdog(folder, np, timeout)
     stuck: list[Status] = []
 

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from fencepost.builds import build_layer, build_suite
+from fencepost.builds import build_layer, build_suite, build_target
 from fencepost.errors import FencepostError
 from fencepost.stacks import Stack
 
 
-def prepare(stack: Stack) -> Stack:
+def prepare(stack: Stack, everything: bool = False) -> Stack:
     """Returns the stack, with its `error` if it doesn't build.
 
-    The reference is checked with the instrumentation that finds races.
+    `everything` adds what the commands other than `run` launch. The reference is checked with the
+    instrumentation that finds races.
     """
     if stack.is_reference:
         stack = replace(stack, cflags=("--races",))
@@ -20,6 +21,9 @@ def prepare(stack: Stack) -> Stack:
             build_layer(stack, "yield")
         for name in stack.layers:
             build_layer(stack, name)
+        if everything and not stack.is_reference:
+            build_target(stack, "suites", "fencepost-bench")
+            build_target(stack, "suites", "fencepost-links")
     except FencepostError as error:
         return replace(stack, error=str(error))
     return stack

@@ -22,6 +22,9 @@ class Record(msgspec.Struct, kw_only=True):
     host: str = ""
     pid: int = 0
     cases: int = 0
+    peer: int = -1
+    latency: float = 0.0
+    bandwidth: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,13 @@ class TestInfo(msgspec.Struct, frozen=True):
 
 
 _RECORD = msgspec.json.Decoder(Record)
+
+
+def create_files(folder: Path, np: int) -> None:
+    """NFS remembers that a file was absent, so the ranks' files are there before the first look."""
+    for rank in range(np):
+        (folder / f"rank-{rank}.jsonl").touch()
+        (folder / f"rank-{rank}.status").touch()
 
 
 def read_records(folder: Path, rank: int) -> list[Record]:

@@ -12,7 +12,7 @@ def command(config: ConfigOption = None, stack: StackOption = None) -> None:
     settings = load_config(config)
     stacks = select_stacks(settings, stack)
     Oracle(settings)
-    built = [prepare(found) for found in stacks]
+    built = [prepare(found, everything=True) for found in stacks]
     for found in built:
         if not found.error:
             terminal.say(f"built {found.name}")

@@ -114,7 +114,7 @@ int main(int argc, char **argv)
         fp_list_tests(run.options.out);
     run_plan(&run);
 
-    FP_CALL(MPI_Finalize());
+    fp_finalize();
     fp_records_close(run.cases);
     return run.failures > 0 && !run.options.plan;
 }

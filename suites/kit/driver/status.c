@@ -4,8 +4,10 @@
 #include "files.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 typedef struct {
     volatile uint64_t progress, started, finished, in_call;
@@ -15,6 +17,8 @@ typedef struct {
 
 static status_page unmapped;
 static status_page *status = &unmapped;
+static bool is_remote;
+static time_t flushed;
 
 void fp_status_open(const char *folder, int rank)
 {
@@ -29,6 +33,7 @@ void fp_status_open(const char *folder, int rank)
     fp_close(file);
     status = page;
     *status = unmapped;
+    is_remote = getenv("FENCEPOST_REMOTE") != NULL;
 }
 
 void fp_status_start_case(const char *test)
@@ -77,5 +82,20 @@ int fp_leave(int code, bool is_progress)
 {
     status->in_call = 0;
     status->progress += is_progress;
+    /* A network file system shows a mapped page to the harness only once it is written back. */
+    if (is_remote && time(NULL) != flushed) {
+        flushed = time(NULL);
+        msync(status, sizeof *status, MS_SYNC);
+    }
     return code;
+}
+
+void fp_finalize(void)
+{
+    /* Over TCP, some libraries hang in MPI_Finalize if a peer has closed its connections first. */
+    if (is_remote) {
+        FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    }
+    FP_CALL(MPI_Finalize());
 }

@@ -7,5 +7,7 @@ void fp_status_open(const char *folder, int rank);
 void fp_status_start_case(const char *test);
 void fp_status_finish_case(void);
 const char *fp_status_site(void);
+/* MPI_Finalize, with the care that it needs across nodes. */
+void fp_finalize(void);
 
 #endif

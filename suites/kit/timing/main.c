@@ -115,7 +115,7 @@ int main(int argc, char **argv)
     else if (rank == 0)
         fp_list_points(options.shared.out);
 
-    FP_CALL(MPI_Finalize());
+    fp_finalize();
     fp_records_close(done);
     return 0;
 }

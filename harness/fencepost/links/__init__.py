@@ -1,0 +1,1 @@
+"""`fencepost links`: RMA between each pair of nodes."""
