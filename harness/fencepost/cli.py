@@ -27,10 +27,14 @@ def make_app() -> typer.Typer:
 
 
 def main() -> None:
+    run_app(make_app(), "fencepost")
+
+
+def run_app(app: typer.Typer, name: str) -> None:
     # A batch system's time limit ends a run in the same good order as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        make_app()(prog_name="fencepost")
+        app(prog_name=name)
     except (FencepostError, OSError) as error:
         print(f"fencepost: {error}", file=sys.stderr)
         sys.exit(2)

@@ -8,6 +8,10 @@ class FencepostError(Exception):
     """Wrong usage, or work that couldn't be carried out: one sentence, and exit status 2."""
 
 
+class NothingSelected(FencepostError):
+    """A -k that no benchmark matches."""
+
+
 def suggestion(mistyped: str, choices: Iterable[str]) -> str:
     """The end of a sentence about a name that isn't among the choices."""
     names = list(choices)

@@ -44,6 +44,7 @@ start_login_node() {
     printf '127.0.0.1 localhost\n10.0.0.100 login\n' >"$dir/hosts"
     for host in "${hosts[@]}"; do echo "10.0.0.${host#node} $host" >>"$dir/hosts"; done
     mount --bind "$dir/hosts" /etc/hosts
+    mount -t tmpfs none /run
     mount -t tmpfs none /dev/shm
     mount -t sysfs none /sys
     ip link set lo up
@@ -71,7 +72,6 @@ start_host() {
 start_slurm() {
     export SLURM_CONF=$dir/slurm.conf
     mkdir -p "$dir"/slurm/{state,node1,node2,node3}
-    mount -t tmpfs none /run
     cat >"$SLURM_CONF" <<END
 ClusterName=test
 SlurmctldHost=login

@@ -10,8 +10,8 @@ from fencepost.config import load_config
 from fencepost.errors import FencepostError
 from fencepost.hosts import find_cluster
 from fencepost.launchers import launcher_for
-from fencepost.outcomes import shared_params
 from fencepost.placement import Cluster, Placement
+from fencepost.running.outcomes import shared_params
 from fencepost.stacks import Stack
 from fencepost.toolchain import Library, parse_library
 

@@ -60,7 +60,7 @@ def command(
     from fencepost.placement import Placement
     from fencepost.processes import cores
     from fencepost.report import write_report
-    from fencepost.run_options import parse_np
+    from fencepost.running.run_options import parse_np
     from fencepost.stacks import select_stacks
     from fencepost.timing.session import Request, time_stacks
     from fencepost.timing.store import read_timings, read_untimed

@@ -6,7 +6,7 @@ def command(config: ConfigOption = None, stack: StackOption = None) -> None:
     from fencepost import terminal
     from fencepost.config import load_config
     from fencepost.expectations import Oracle
-    from fencepost.preparation import prepare
+    from fencepost.running.preparation import prepare
     from fencepost.stacks import select_stacks
 
     settings = load_config(config)

@@ -38,7 +38,7 @@ def command(
 
     import msgspec
 
-    from fencepost import results, run_options, terminal
+    from fencepost import results, terminal
     from fencepost.config import load_config
     from fencepost.errors import FencepostError
     from fencepost.expectations import Oracle
@@ -48,8 +48,9 @@ def command(
     from fencepost.mutation.layer import list_faults
     from fencepost.mutation.selection import chosen_faults, real_stacks
     from fencepost.paths import new_run_folder
-    from fencepost.request import Request
-    from fencepost.session import selected_tests
+    from fencepost.running import run_options
+    from fencepost.running.request import Request
+    from fencepost.running.session import selected_tests
 
     defaults = run_options.parse_profile(profile)
     ranks = defaults.np if np is None else run_options.parse_np(np)

@@ -60,16 +60,20 @@ def command(
     list_tests: Annotated[bool, Option("--list", help="Only name the selected tests.")] = False,
 ) -> None:
     """Check MPI libraries against the reference."""
-    from fencepost import results, run_options, session, summary, terminal
+    from fencepost import summary, terminal
+    from fencepost.comparing.stored import StoredRun
+    from fencepost.comparing.terminal import compare_with_baseline
     from fencepost.config import load_config
     from fencepost.errors import FencepostError
     from fencepost.hosts import find_cluster
-    from fencepost.junit import write_junit
     from fencepost.known_issues import load_issues
     from fencepost.paths import new_run_folder
-    from fencepost.request import Request
-    from fencepost.run_folder import earlier_run
-    from fencepost.run_options import as_before
+    from fencepost.report import write_report
+    from fencepost.running import run_options, session
+    from fencepost.running.junit import write_junit
+    from fencepost.running.request import Request
+    from fencepost.running.run_folder import earlier_run
+    from fencepost.running.run_options import as_before
     from fencepost.stacks import select_stacks
 
     ranks = run_options.parse_np(np) if np is not None else None
@@ -81,8 +85,9 @@ def command(
         keyword = as_before("-k", keyword, before.keyword)
         case, shard = as_before("--case", case, before.case), shard or before.shard
         stack = stack or [info.name for info in before.stacks]
-    if baseline:
-        results.read_run(baseline)
+    out = out or new_run_folder()
+    if baseline and StoredRun.read(baseline).folder.resolve() == out.resolve():
+        raise FencepostError("--out would replace the results of --baseline.")
 
     settings = load_config(config)
     defaults = run_options.parse_profile(profile or "standard")
@@ -112,11 +117,11 @@ def command(
     if not stack and all(found.is_reference for found in stacks):
         terminal.say(terminal.NO_MPI)
 
-    out = out or new_run_folder()
     with session.Session(request, settings, stacks, issues, out, resume).run() as folder:
         write_junit(out)
         terminal.show_summary(folder.run, folder.lines)
-        terminal.say(f"Results: {out}")
+        terminal.say(f"Report: {write_report([out], baseline)}")
+        has_regressed = baseline is not None and compare_with_baseline(baseline, out)
     for problem in summary.problems(folder.run, folder.lines):
         terminal.complain(problem)
-    raise typer.Exit(summary.exit_status(folder.run, folder.lines))
+    raise typer.Exit(1 if has_regressed else summary.exit_status(folder.run, folder.lines))

@@ -18,7 +18,7 @@ from fencepost.mutation.layer import Fault, Rig
 from fencepost.mutation.survey import Survey, take_survey, usable_cases
 from fencepost.processes import cores
 from fencepost.records import TestInfo
-from fencepost.request import Request
+from fencepost.running.request import Request
 from fencepost.stacks import Stack
 
 

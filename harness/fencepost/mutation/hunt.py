@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fencepost.launch import Case
 from fencepost.mutation.layer import Fault, Rig, Trial
-from fencepost.outcomes import Outcome
+from fencepost.running.outcomes import Outcome
 
 # A race of the stack's own might pass once by luck.
 _CONTROL_REPEATS = 10

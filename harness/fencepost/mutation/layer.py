@@ -11,8 +11,8 @@ from tempfile import mkdtemp
 from fencepost.builds import build_suite
 from fencepost.errors import FencepostError
 from fencepost.launch import Case, Launch, launch_suite, write_plan
-from fencepost.outcomes import Outcome, judge
 from fencepost.records import read_records
+from fencepost.running.outcomes import Outcome, judge
 from fencepost.stacks import Stack
 
 

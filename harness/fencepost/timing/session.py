@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fencepost import results, terminal
-from fencepost.errors import FencepostError
+from fencepost.errors import FencepostError, NothingSelected
 from fencepost.known_issues import Issue
 from fencepost.processes import cores
 from fencepost.results import Run
@@ -86,7 +86,7 @@ def _plan(request: Request, errors: dict[str, str]) -> list[Lane]:
     if errors:
         raise FencepostError(" ".join(f"{name}: {error}" for name, error in errors.items()))
     hint = " among the default ones: add --full" if only_in_full else ""
-    raise FencepostError(f"-k '{request.expression}' selects no benchmark{hint}.")
+    raise NothingSelected(f"-k '{request.expression}' selects no benchmark{hint}.")
 
 
 def _save(request: Request, run: Run, rounds: Rounds) -> None:

@@ -11,9 +11,9 @@ from fencepost.builds import build_suite
 from fencepost.expectations import Expected
 from fencepost.known_issues import Issue, Params
 from fencepost.launch import Case, Launch, launch_suite, write_plan
-from fencepost.outcomes import Outcome, breakdown, group_failures, judge
 from fencepost.reachability import unreachable_hosts
-from fencepost.request import Request
+from fencepost.running.outcomes import Outcome, breakdown, group_failures, judge
+from fencepost.running.request import Request
 from fencepost.stacks import Stack
 
 RETRIES = 3

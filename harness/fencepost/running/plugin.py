@@ -8,8 +8,8 @@ import pytest
 
 from fencepost.errors import FencepostError
 from fencepost.paths import cache_root
-from fencepost.request import Check, Request
 from fencepost.results import Result
+from fencepost.running.request import Check, Request
 
 
 class Runner(Protocol):

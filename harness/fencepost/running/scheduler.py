@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from fencepost.batch import Batch, StackState
 from fencepost.errors import FencepostError
 from fencepost.expectations import Oracle
-from fencepost.findings import results_of
 from fencepost.known_issues import Issue
 from fencepost.launch import Case
 from fencepost.placement import Placement
 from fencepost.processes import cores
-from fencepost.request import Check, Request
 from fencepost.results import Result, Verdict
+from fencepost.running.batch import Batch, StackState
+from fencepost.running.findings import results_of
+from fencepost.running.request import Check, Request
 from fencepost.stacks import Stack
 
 # Few enough that a killed run loses little, and enough to make a launch's cost small.

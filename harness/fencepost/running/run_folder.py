@@ -8,9 +8,9 @@ from fencepost import results
 from fencepost.errors import FencepostError
 from fencepost.known_issues import Issue
 from fencepost.processes import cores
-from fencepost.request import CheckKey, Request, key_of
 from fencepost.results import IssueInfo, Result, Run
-from fencepost.scheduler import Job
+from fencepost.running.request import CheckKey, Request, key_of
+from fencepost.running.scheduler import Job
 from fencepost.stacks import Stack
 
 UNFINISHED = "the run hasn't finished, or was killed"

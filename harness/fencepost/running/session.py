@@ -12,12 +12,12 @@ from fencepost.config import Config
 from fencepost.errors import FencepostError
 from fencepost.expectations import Oracle
 from fencepost.known_issues import Issue
-from fencepost.plugin import drive
-from fencepost.preparation import prepare
-from fencepost.request import Check, Request, all_checks
 from fencepost.results import Result
-from fencepost.run_folder import RunFolder, earlier_run
-from fencepost.scheduler import Job, Scheduler, form_jobs
+from fencepost.running.plugin import drive
+from fencepost.running.preparation import prepare
+from fencepost.running.request import Check, Request, all_checks
+from fencepost.running.run_folder import RunFolder, earlier_run
+from fencepost.running.scheduler import Job, Scheduler, form_jobs
 from fencepost.stacks import Stack
 from fencepost.summary import INTERRUPTED
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from fencepost.batch import Batch
 from fencepost.expectations import Explanation, Oracle
 from fencepost.launch import Case
-from fencepost.outcomes import Outcome, group_failures, shared_params
-from fencepost.request import Check, Request
 from fencepost.results import Result
+from fencepost.running.batch import Batch
+from fencepost.running.outcomes import Outcome, group_failures, shared_params
+from fencepost.running.request import Check, Request
 
 _MOST_DIFFERENCES = 2
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from fencepost.request import key_of
 from fencepost.results import FAILURES, Result, read_results, read_run, replace_file
+from fencepost.running.request import key_of
 from fencepost.summary import INTERRUPTED
 from fencepost.text import details, heading, printable
 
