@@ -57,6 +57,9 @@ def command(
     keep_launches: Annotated[
         bool, Option("--keep-launches", help="Keep each launch's command and records.")
     ] = False,
+    trace: Annotated[
+        bool, Option("--trace", help="Write a timeline of the MPI calls, for Perfetto.")
+    ] = False,
     list_tests: Annotated[bool, Option("--list", help="Only name the selected tests.")] = False,
 ) -> None:
     """Check MPI libraries against the reference."""
@@ -75,6 +78,7 @@ def command(
     from fencepost.running.run_folder import earlier_run
     from fencepost.running.run_options import as_before
     from fencepost.stacks import select_stacks
+    from fencepost.tracing.folder import finish_traces, traced
 
     ranks = run_options.parse_np(np) if np is not None else None
     if resume and not out:
@@ -110,6 +114,7 @@ def command(
     )
     issues = load_issues([*settings.known_issues, *(known_issues or [])])
     stacks = select_stacks(settings, stack)
+    stacks = traced(stacks) if trace else stacks
     if list_tests:
         for name in session.selected_tests(request, settings, stacks):
             terminal.say(name)
@@ -119,6 +124,8 @@ def command(
 
     with session.Session(request, settings, stacks, issues, out, resume).run() as folder:
         write_junit(out)
+        if trace:
+            finish_traces(out)
         terminal.show_summary(folder.run, folder.lines)
         terminal.say(f"Report: {write_report([out], baseline)}")
         has_regressed = baseline is not None and compare_with_baseline(baseline, out)

@@ -91,7 +91,7 @@ class RunFolder:
         aside.mkdir(parents=True)
         timings = ("timings.jsonl", "untimed.jsonl")
         report = ("report.html", "summary.md", "results.csv", "timings.csv", "plots")
-        views = (*timings, *report, "junit.xml", "repro")
+        views = (*timings, *report, "junit.xml", "repro", "trace")
         for name in (*views, results.RUN_FILE, results.RESULTS_FILE):
             if (self.path / name).exists():
                 (self.path / name).rename(aside / name)

@@ -20,6 +20,7 @@ from fencepost.running.batch import Batch, StackState
 from fencepost.running.findings import results_of
 from fencepost.running.request import Check, Request
 from fencepost.stacks import Stack
+from fencepost.tracing.folder import set_aside
 
 # Few enough that a killed run loses little, and enough to make a launch's cost small.
 _BATCH_CASES = 15000
@@ -161,6 +162,7 @@ class Scheduler:
         except (FencepostError, OSError) as error:
             job.leave_out("error", str(error))
         finally:
+            set_aside(folder, self._folder.parent, job.stack.name, job.np)
             if not self._request.keep_launches:
                 shutil.rmtree(folder, ignore_errors=True)
         seconds_per_case = (time.monotonic() - began) / job.cases
