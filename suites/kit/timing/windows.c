@@ -62,13 +62,14 @@ fp_timed_window *fp_open_timed_window(fp_case *t, fp_flavour flavour, long count
         return NULL;
     int rank = fp_world_rank(t), last = fp_world_size(t) - 1;
     fp_timed_window *window = fp_alloc(t, 1, sizeof *window);
-    *window = (fp_timed_window){.flavour = flavour,
-                                .bytes = (MPI_Aint)(count * sizeof(int)) + FP_PAGE_BYTES,
-                                .count = count,
-                                .rank = rank,
-                                .peer = rank == last ? 0 : last,
-                                .is_origin = rank == 0 || (both_ways && rank == last),
-                                .is_target = rank == last || (both_ways && rank == 0)};
+    *window =
+        (fp_timed_window){.flavour = flavour,
+                          .bytes = (count * (long)sizeof(int) / FP_PAGE_BYTES + 2) * FP_PAGE_BYTES,
+                          .count = count,
+                          .rank = rank,
+                          .peer = rank == last ? 0 : last,
+                          .is_origin = rank == 0 || (both_ways && rank == last),
+                          .is_target = rank == last || (both_ways && rank == 0)};
     if (flavour == FP_CREATED || flavour == FP_DYNAMIC) {
         FP_CALL(MPI_Alloc_mem(window->bytes, MPI_INFO_NULL, &window->base));
         fp_defer(t, free_memory, window->base);
