@@ -66,13 +66,13 @@ static int neighbours(MPI_Comm comm)
                (UNPARENTHESISED arguments, comm, info, request), target, bytes)
 
 /* The shapes of one side of a call: its parameters, and the same as arguments. */
-#define EVEN(side, COUNT, DISPL) void *side, COUNT side##_count, MPI_Datatype side##_type
+#define EVEN(side, COUNT, DISPL) void *(side), COUNT side##_count, MPI_Datatype side##_type
 #define EVEN_ARGUMENTS(side) side, side##_count, side##_type
 #define V(side, COUNT, DISPL)                                                                      \
-    void *side, const COUNT side##_counts[], const DISPL side##_displs[], MPI_Datatype side##_type
+    void *(side), const COUNT side##_counts[], const DISPL side##_displs[], MPI_Datatype side##_type
 #define V_ARGUMENTS(side) side, side##_counts, side##_displs, side##_type
 #define W(side, COUNT, DISPL)                                                                      \
-    void *side, const COUNT side##_counts[], const DISPL side##_displs[],                          \
+    void *(side), const COUNT side##_counts[], const DISPL side##_displs[],                          \
         const MPI_Datatype side##_types[]
 #define W_ARGUMENTS(side) side, side##_counts, side##_displs, side##_types
 
