@@ -26,7 +26,7 @@ code="reference suites harness tests"
 check ruff .venv/bin/ruff check --quiet .
 check "ruff format" .venv/bin/ruff format --quiet --diff .
 check mypy .venv/bin/mypy
-check shellcheck shellcheck -x run_all.sh run_tests.sh scripts/*.sh .ci/run
+check shellcheck shellcheck -x run_all.sh run_tests.sh scripts/*.sh .ci/run tests/harness/*.sh examples/*.sbatch
 check clang-format each_c_file "$code results" '*.[ch]' clang-format --dry-run --Werror {}
 check "compiler warnings" each_c_file "$code" '*.c' cc -fsyntax-only "${flags[@]}" {}
 check clang-tidy each_c_file "$code" '*.c' clang-tidy --quiet {} -- "${flags[@]}"

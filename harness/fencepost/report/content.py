@@ -10,6 +10,8 @@ from fencepost.comparing.comparison import Comparison
 from fencepost.comparing.guidelines import find_anomalies, overlaps
 from fencepost.comparing.ranking import rank_stacks
 from fencepost.comparing.stored import StoredRun
+from fencepost.links.heat_map import heat_maps
+from fencepost.links.store import read_links
 from fencepost.report.entries import Entry, list_entries, status_of
 from fencepost.report.plots import Plot
 from fencepost.results import FAILURES, Result
@@ -49,6 +51,7 @@ class Content:
         self.overlaps = overlaps(self.timings)
         self.slower = comparison.called("slower") if comparison else []
         self.faster = comparison.called("faster") if comparison else []
+        self.heat_maps = heat_maps(link for run in runs for link in read_links(run.folder))
         self.cases = sum(line.cases for line in self.results)
 
     def having(self, status: str) -> list[Entry]:
@@ -61,17 +64,20 @@ class Content:
             [f"{counted(len(failing), 'failure')} that no known issue covers"] if failing else []
         )
         parts += [f"{counted(len(self.slower), 'timing')} got slower"] if self.slower else []
+        if faulty := sum(len(heat_map.findings) for heat_map in self.heat_maps):
+            parts.append(f"{counted(faulty, 'fault')} in nodes or links")
         if parts:
             return Cell("failure", "; ".join(parts), "")
         if self.problems:
             return Cell("problem", "The run wasn't carried out in full", "")
-        return Cell("pass", "No new failure" if self.results else "No benchmark failed", "")
+        is_timed_only = self.timings and not self.results
+        return Cell("pass", "No benchmark failed" if is_timed_only else "No new failure", "")
 
     @cached_property
     def problems(self) -> list[str]:
         found = [f"Incomplete: {self.run.incomplete}."] if self.run.incomplete else []
         found += [f"{stack.name}: {stack.error}" for stack in self.run.stacks if stack.error]
-        if self.results or not self.timings:
+        if self.results or not (self.timings or self.heat_maps):
             found += summary.problems(self.run, self.results)
         return list(dict.fromkeys(found))
 

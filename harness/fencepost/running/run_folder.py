@@ -89,7 +89,7 @@ class RunFolder:
         while (aside := self.path / "earlier" / str(number)).exists():
             number += 1
         aside.mkdir(parents=True)
-        timings = ("timings.jsonl", "untimed.jsonl")
+        timings = ("timings.jsonl", "untimed.jsonl", "links.jsonl")
         report = ("report.html", "summary.md", "results.csv", "timings.csv", "plots")
         views = (*timings, *report, "junit.xml", "repro", "trace")
         for name in (*views, results.RUN_FILE, results.RESULTS_FILE):

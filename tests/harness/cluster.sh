@@ -83,6 +83,7 @@ SlurmctldLogFile=$dir/slurm/controller.log
 SlurmdLogFile=$dir/slurm/%n.log
 SlurmdPidFile=/run/%n.pid
 MailProg=/bin/true
+TmpFS=/dev/shm
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
