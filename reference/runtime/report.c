@@ -21,8 +21,18 @@ static int note_count;
 static struct warning {
     const char *rule;
     uintptr_t place;
-} *warnings;
+} * warnings;
 static size_t warning_count;
+
+/* FENCEPOST_REPORTS names a file for reports, which keeps them apart from the program's output. */
+static FILE *report_stream(void)
+{
+    static FILE *stream;
+    const char *path = stream ? NULL : getenv("FENCEPOST_REPORTS");
+    if (path && (stream = fopen(path, "ae")))
+        setvbuf(stream, NULL, _IONBF, 0);
+    return stream ? stream : stderr;
+}
 
 void ref_note(ref_site site, const char *format, ...)
 {
@@ -48,29 +58,34 @@ void ref_notes_discard(void)
 
 static void print_site(ref_site site, const char *text)
 {
-    fprintf(stderr, "  rank %d: %s", site.rank, site.name);
+    fprintf(report_stream(), "  rank %d: %s", site.rank, site.name);
     if (site.pc)
-        fprintf(stderr, " at %s", ref_source_line(site.pc));
-    fprintf(stderr, "%s%s\n", *text ? ": " : "", text);
+        fprintf(report_stream(), " at %s", ref_source_line(site.pc));
+    fprintf(report_stream(), "%s%s\n", *text ? ": " : "", text);
+}
+
+static void print_notes(void)
+{
+    for (int i = 0; i < note_count && i < MOST_NOTES; i++)
+        print_site(notes[i].site, notes[i].text);
+    if (note_count > MOST_NOTES)
+        fprintf(report_stream(), "  and %d more\n", note_count - MOST_NOTES);
+    note_count = 0;
 }
 
 static void print_report(const char *severity, const ref_site *site, const char *rule,
                          const char *section, const char *format, va_list arguments)
 {
     fflush(stdout);
-    fprintf(stderr, "fencepost: %s: %s", severity, rule);
+    fprintf(report_stream(), "fencepost: %s: %s", severity, rule);
     if (section)
-        fprintf(stderr, " (MPI-4.1 §%s)", section);
-    fputs(": ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+        fprintf(report_stream(), " (MPI-4.1 §%s)", section);
+    fputs(": ", report_stream());
+    vfprintf(report_stream(), format, arguments);
+    fputc('\n', report_stream());
     if (site)
         print_site(*site, "");
-    for (int i = 0; i < note_count && i < MOST_NOTES; i++)
-        print_site(notes[i].site, notes[i].text);
-    if (note_count > MOST_NOTES)
-        fprintf(stderr, "  and %d more\n", note_count - MOST_NOTES);
-    note_count = 0;
+    print_notes();
 }
 
 static void print_shell_word(const char *word)
@@ -78,17 +93,17 @@ static void print_shell_word(const char *word)
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
     if (*word && word[strspn(word, plain)] == '\0') {
-        fprintf(stderr, " %s", word);
+        fprintf(report_stream(), " %s", word);
         return;
     }
-    fputs(" '", stderr);
+    fputs(" '", report_stream());
     for (; *word; word++) {
         if (*word == '\'')
-            fputs("'\\''", stderr);
+            fputs("'\\''", report_stream());
         else
-            fputc(*word, stderr);
+            fputc(*word, report_stream());
     }
-    fputc('\'', stderr);
+    fputc('\'', report_stream());
 }
 
 void ref_report_finding(const ref_site *site, const char *rule, const char *section,
@@ -96,12 +111,13 @@ void ref_report_finding(const ref_site *site, const char *rule, const char *sect
 {
     ref_self = NULL;
     print_report("error", site, rule, section, format, arguments);
-    fprintf(stderr, "  replay: mpiexec -n %d --schedule %" PRIu64 "%s%s", ref_options.ranks,
-            ref_options.schedule, ref_options.separate ? " --model separate" : "",
+    fprintf(report_stream(), "  replay: mpiexec -n %d --schedule %" PRIu64 "%s%s",
+            ref_options.ranks, ref_options.schedule,
+            ref_options.separate ? " --model separate" : "",
             ref_options.races ? "" : " --no-races");
     for (char **argument = ref_arguments; *argument; argument++)
         print_shell_word(*argument);
-    fputc('\n', stderr);
+    fputc('\n', report_stream());
     ref_end_process(REF_EXIT_FINDING);
 }
 
@@ -149,9 +165,10 @@ void ref_refuse(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     fflush(stdout);
-    fputs("fencepost: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    fputs("fencepost: ", report_stream());
+    vfprintf(report_stream(), format, arguments);
+    fputc('\n', report_stream());
     va_end(arguments);
+    print_notes();
     ref_end_process(REF_EXIT_USAGE);
 }

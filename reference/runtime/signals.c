@@ -70,6 +70,19 @@ static void report_crash(int number, siginfo_t *details, void *context)
     ref_fatal("crash", NULL, "rank %d got signal %d (%s)", rank, number, strsignal(number));
 }
 
+/* Whoever ends a run that seems endless wants to know where it is. */
+static void report_termination(int number)
+{
+    (void)number;
+    ref_self = NULL;
+    for (int i = 0; i < ref_options.ranks; i++) {
+        const ref_rank *rank = &ref_ranks[i];
+        if (!rank->exited && rank->call.site.name)
+            ref_note(rank->call.site, rank->blocked ? "waits" : "runs, in or after this call");
+    }
+    ref_refuse("terminated before all ranks had ended");
+}
+
 /* A rank may spin on window memory without calling anything. The first interruption waits long, so
  * that programs which only compute keep their exact schedule. */
 static void interrupt_spinning(int number, siginfo_t *details, void *context)
@@ -100,6 +113,10 @@ void ref_signals_start(void)
                                .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};
     for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
         sigaction(crashes[i], &action, NULL);
+
+    action = (struct sigaction){.sa_handler = report_termination, .sa_flags = (int)SA_RESETHAND};
+    if (getenv("FENCEPOST_REPORTS"))
+        sigaction(SIGTERM, &action, NULL);
 
     if (ref_options.ranks == 1)
         return;

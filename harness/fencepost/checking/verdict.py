@@ -80,7 +80,6 @@ def check(program: Program, schedules: Sequence[int], seconds: int) -> int:
         return _explain_end(shown, program.replay(schedule), seconds)
     found = f"no errors, {counted(len(warnings), 'warning')}" if warnings else "no errors"
     extent = f"{counted(program.ranks, 'rank')}, {counted(len(schedules), 'schedule')}"
-    _say(
-        f"fencepost: {found} ({extent}, {program.model} model{', --no-races' * (not program.races)})"
-    )
+    races = "" if program.races else ", races not checked"
+    _say(f"fencepost: {found} ({extent}, {program.model} model{races})")
     return 0
