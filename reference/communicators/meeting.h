@@ -11,10 +11,11 @@ typedef struct {
     ref_site site; /* its name is NULL until the rank arrives */
     void *data;
     ref_clock *clock;
+    ref_comm *result; /* what a constructor makes for this rank */
     _Alignas(8) char small_data[56];
 } ref_seat;
 
-enum { REF_AGREEMENTS = 4 };
+enum { REF_AGREEMENTS = 5 };
 
 typedef struct {
     const ref_site *proposer; /* NULL until a rank gives a value */
@@ -31,7 +32,8 @@ typedef struct ref_meeting {
     void *shared;     /* for the call's own use: starts NULL */
     void (*clean_up)(struct ref_meeting *meeting); /* if set, runs when the last rank leaves */
     ref_agreement agreed[REF_AGREEMENTS];
-    int present_prefix, reduced_prefix; /* progress of a scan or reduction */
+    int present_prefix, reduced_prefix; /* the progress of a scan */
+    const char *results[2]; /* of a reduction over each group */
     ref_seat seats[];
 } ref_meeting;
 
