@@ -25,6 +25,7 @@ def sample_sources():
     links = {
         "reference": ROOT / "reference",
         "harness": ROOT / "harness",
+        "suites/links": ROOT / "suites" / "links",
         "suites/CMakeLists.txt": ROOT / "suites" / "CMakeLists.txt",
     }
     kit = ROOT / "suites" / "kit"
