@@ -1,7 +1,7 @@
 /* No rank leaves a barrier before all have entered it; on an intercommunicator, all of the other
  * group. Each rank that leaves tells the last one, which looks for such news before it enters. */
-#include "completions.h"
 #include "coll/operations.h"
+#include "completions.h"
 #include "fencepost.h"
 
 enum { MOST_ROUNDS = 4, LOOKS = 3 };

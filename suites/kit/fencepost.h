@@ -2,6 +2,7 @@
 #ifndef FENCEPOST_H
 #define FENCEPOST_H
 
+#include "advice.h"
 #include "basics.h"
 #include "buffers.h"
 #include "choices.h"

@@ -38,15 +38,8 @@ static void expect_error(fp_case *t, epoch kind, int (*mistake)(MPI_Win win, int
     bool is_culprit = window->comm.rank == 0;
 
     set_epoch(window->handle, kind, true, is_culprit);
-    if (is_culprit) {
-        int code = mistake(window->handle, window->comm.size), found = MPI_SUCCESS, length;
-        char text[MPI_MAX_ERROR_STRING] = "no error";
-        if (code != MPI_SUCCESS) {
-            FP_CALL(MPI_Error_class(code, &found));
-            FP_CALL(MPI_Error_string(found, text, &length));
-        }
-        FP_CHECK(t, found == expected, "expected %s, got %s", expected_name, text);
-    }
+    if (is_culprit)
+        fp_expect_error(t, mistake(window->handle, window->comm.size), expected, expected_name);
     set_epoch(window->handle, kind, false, is_culprit);
     FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
     /* A window that has accepted a mistake may be in no state to be freed without an error. */

@@ -1,32 +1,7 @@
 /* What users count on and the standard doesn't promise. All of this is advisory. */
 #include "fencepost.h"
 
-#include <dirent.h>
-#include <stdio.h>
 #include <time.h>
-#include <unistd.h>
-
-typedef struct {
-    long kibibytes, files;
-} holdings;
-
-/* Zeroes where there is no /proc. */
-static holdings measure_holdings(void)
-{
-    holdings held = {0};
-    long pages[2];
-    FILE *memory = fopen("/proc/self/statm", "r");
-    if (memory && fscanf(memory, "%ld %ld", &pages[0], &pages[1]) == 2)
-        held.kibibytes = pages[1] * (sysconf(_SC_PAGESIZE) / 1024);
-    if (memory)
-        fclose(memory);
-    DIR *files = opendir("/proc/self/fd");
-    while (files && readdir(files))
-        held.files++;
-    if (files)
-        closedir(files);
-    return held;
-}
 
 static void live_once(fp_case *t, fp_window *window)
 {
@@ -51,10 +26,10 @@ FP_TEST(quality, windows_leak_nothing, "12.2.5", .cases = 4, .advisory = true)
         return;
     bool leaks_memory = true, leaks_files = true;
     for (int span = 0; span < SPANS; span++) {
-        holdings before = measure_holdings();
+        fp_holdings before = fp_measure_holdings();
         for (int cycle = 0; cycle < CYCLES; cycle++)
             live_once(t, window);
-        holdings after = measure_holdings();
+        fp_holdings after = fp_measure_holdings();
         leaks_memory &= after.kibibytes - before.kibibytes > LEAK_KIBIBYTES;
         leaks_files &= after.files - before.files > CYCLES / 2;
     }

@@ -6,6 +6,8 @@ int fp_choose_block_elements(fp_case *t, fp_recipe recipe, size_t element_bytes)
 {
     enum { USUAL_BYTES = 64 << 10, USUAL_DERIVED_BYTES = 16 << 10 };
     size_t usual = recipe.types == FP_BASIC_TYPES ? USUAL_BYTES : USUAL_DERIVED_BYTES;
+    if (recipe.elements > 0)
+        return recipe.elements;
     int elements;
     do
         elements =

@@ -30,6 +30,7 @@ typedef struct {
     fp_type_choice types;
     fp_op_choice ops;
     size_t most_bytes;  /* of a block, as for fp_choose_elements */
+    int elements;       /* of a block, if that isn't to be drawn */
     bool nulls;         /* for ignored arguments */
     bool distant;       /* data far from the buffer's address, or from MPI_BOTTOM */
     bool frees_early;   /* datatypes and operations */
