@@ -26,13 +26,13 @@ static int run_plan(ref_plan *plan, int planned, const ref_ending *ending)
     return planned;
 }
 
-#define BODY(planning, ...) \
-    { \
-        REF_ENTER(); \
-        ref_plan plan; \
-        const ref_ending ending = {__VA_ARGS__}; \
-        REF_TRY(open_plan(&plan, &ending)); \
-        return run_plan(&plan, planning, &ending); \
+#define BODY(planning, ...)                                                                        \
+    {                                                                                              \
+        REF_ENTER();                                                                               \
+        ref_plan plan;                                                                             \
+        const ref_ending ending = {__VA_ARGS__};                                                   \
+        REF_TRY(open_plan(&plan, &ending));                                                        \
+        return run_plan(&plan, planning, &ending);                                                 \
     }
 
 /* clang-format off */

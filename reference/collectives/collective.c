@@ -70,7 +70,8 @@ static void declare(collective *self, ref_blocks *list, bool writes)
     for (int i = 0; i < list->count;) {
         ref_buffer joined = blocks[i++];
         while (i < list->count && blocks[i].type == joined.type &&
-               blocks[i].base == ref_address(joined.base, (MPI_Aint)joined.count * joined.type->extent))
+               blocks[i].base ==
+                   ref_address(joined.base, (MPI_Aint)joined.count * joined.type->extent))
             joined.count += blocks[i++].count;
         if (ref_buffer_bytes(joined) == 0)
             continue;
@@ -88,7 +89,8 @@ static void begin_uses(collective *self)
         declare(self, &plan->sent, false);
         return;
     }
-    self->uses = ref_zeroed((size_t)plan->sent.count + (size_t)plan->received.count, sizeof *self->uses);
+    self->uses =
+        ref_zeroed((size_t)plan->sent.count + (size_t)plan->received.count, sizeof *self->uses);
     declare(self, &plan->sent, plan->replaces);
     if (!plan->replaces)
         declare(self, &plan->received, true);
@@ -191,7 +193,8 @@ static bool can_complete(collective *self)
 static bool take_block(collective *self, int seat, int index, ref_buffer into)
 {
     const struct ref_packed_block *block = &ref_parcel_at(self->meeting, seat)->blocks[index];
-    ref_signature_match match = ref_signatures_compare(block->type, block->count, into.type, into.count);
+    ref_signature_match match =
+        ref_signatures_compare(block->type, block->count, into.type, into.count);
     if (match == REF_SIGNATURES_EQUAL) {
         ref_unpack(block->data, ref_buffer_bytes(into), into);
     } else if (!self->misfit) {

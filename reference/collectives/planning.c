@@ -9,7 +9,8 @@ static ref_buffer nothing(void)
     return (ref_buffer){.type = ref_type_predefined(MPI_BYTE)};
 }
 
-static int get_buffer(const void *base, MPI_Count count, MPI_Datatype type, int use, ref_buffer *buffer)
+static int get_buffer(const void *base, MPI_Count count, MPI_Datatype type, int use,
+                      ref_buffer *buffer)
 {
     return use == WRITTEN ? ref_buffer_get_writable((void *)base, count, type, buffer)
                           : ref_buffer_get(base, count, type, buffer);
@@ -30,15 +31,19 @@ static int get_block(const ref_side *side, int index, int use, ref_buffer *block
     MPI_Datatype handle = typed ? side->types[index] : side->type;
     ref_type *type;
     REF_TRY(ref_type_get_committed(handle, count, &type));
+    if (count == 0 || type->size == 0)
+        return MPI_SUCCESS;
     MPI_Count place = equal ? index * count : ref_number(side->displacements, index);
     return get_buffer(ref_address(side->base, (MPI_Aint)(typed ? place : place * type->extent)),
                       count, handle, use, block);
 }
 
 /* The block for a neighbor that is MPI_PROC_NULL is left empty. */
-static int get_several(const ref_side *side, int count, const ref_edge *edges, int use, ref_blocks *blocks)
+static int get_several(const ref_side *side, int count, const ref_edge *edges, int use,
+                       ref_blocks *blocks)
 {
-    REF_REQUIRE(side->base != MPI_IN_PLACE, MPI_ERR_BUFFER, "6.2.1", "MPI_IN_PLACE is not allowed here");
+    REF_REQUIRE(side->base != MPI_IN_PLACE, MPI_ERR_BUFFER, "6.2.1",
+                "MPI_IN_PLACE is not allowed here");
     REF_REQUIRE(count == 0 || side->shape == REF_EQUAL_BLOCKS ||
                     (side->counts.values && side->displacements.values &&
                      (side->types || side->shape != REF_TYPED_BLOCKS)),
@@ -199,7 +204,8 @@ int ref_plan_reduce_scatter(ref_plan *plan, const ref_operands *operands, bool e
 {
     const ref_comm *comm = plan->comm;
     plan->pattern = REF_FROM_ALL;
-    REF_REQUIRE(equal_shares || operands->shares.values, MPI_ERR_ARG, "2.3", "the array of counts is NULL");
+    REF_REQUIRE(equal_shares || operands->shares.values, MPI_ERR_ARG, "2.3",
+                "the array of counts is NULL");
     MPI_Count total = 0, own = 0;
     for (int rank = 0; rank < comm->size; rank++) {
         MPI_Count share = equal_shares ? operands->count : ref_number(operands->shares, rank);
@@ -218,7 +224,8 @@ int ref_plan_reduce_scatter(ref_plan *plan, const ref_operands *operands, bool e
 
 int ref_plan_scan(ref_plan *plan, const ref_operands *operands, bool exclusive)
 {
-    REF_REQUIRE(!plan->comm->remote, MPI_ERR_COMM, "6.11", "a scan doesn't take an intercommunicator");
+    REF_REQUIRE(!plan->comm->remote, MPI_ERR_COMM, "6.11",
+                "a scan doesn't take an intercommunicator");
     plan->pattern = REF_FROM_LOWER_RANKS;
     plan->exclusive = exclusive;
     REF_TRY(get_operation(plan, operands, operands->count));

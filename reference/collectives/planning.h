@@ -30,7 +30,8 @@ int ref_plan_gather(ref_plan *plan, const ref_side *send, const ref_side *receiv
 int ref_plan_scatter(ref_plan *plan, const ref_side *send, const ref_side *receive, int root);
 int ref_plan_allgather(ref_plan *plan, const ref_side *send, const ref_side *receive);
 int ref_plan_alltoall(ref_plan *plan, const ref_side *send, const ref_side *receive);
-int ref_plan_neighbors(ref_plan *plan, const ref_side *send, const ref_side *receive, bool personal);
+int ref_plan_neighbors(ref_plan *plan, const ref_side *send, const ref_side *receive,
+                       bool personal);
 int ref_plan_reduce(ref_plan *plan, const ref_operands *operands, int root);
 int ref_plan_allreduce(ref_plan *plan, const ref_operands *operands);
 int ref_plan_reduce_scatter(ref_plan *plan, const ref_operands *operands, bool equal_shares);

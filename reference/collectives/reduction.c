@@ -17,7 +17,8 @@ void ref_reduction_agree(const ref_plan *plan, ref_meeting *meeting, const ref_c
     ref_meeting_agree(meeting, venue, OPERATION, (long long)plan->op.predefined, "6.9.1",
                       "the operation");
     if (plan->operand_count > 0) {
-        ref_meeting_agree(meeting, venue, BASIC_TYPE, (long long)type->basic, "6.9.1", "the datatype");
+        ref_meeting_agree(meeting, venue, BASIC_TYPE, (long long)type->basic, "6.9.1",
+                          "the datatype");
         ref_meeting_agree(meeting, venue, TYPE_SIZE, type->size, "6.9.1", "the datatype");
     }
     if (plan->shares_hash && !venue->remote)

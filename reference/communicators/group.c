@@ -89,7 +89,8 @@ static int check_rank(const ref_group *group, long long rank)
 
 static int check_list(int n, const void *list)
 {
-    REF_REQUIRE(n == 0 || (n > 0 && list), MPI_ERR_ARG, "7.3.2", "there is no array of %d entries", n);
+    REF_REQUIRE(n == 0 || (n > 0 && list), MPI_ERR_ARG, "7.3.2", "there is no array of %d entries",
+                n);
     return MPI_SUCCESS;
 }
 

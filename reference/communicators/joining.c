@@ -83,9 +83,11 @@ static void explain_leader(const void *subject, char *text, size_t size)
 
 static ref_comm *meet_other_leader(ref_group *group, const ref_comm *bridge, int remote, int tag)
 {
-    leader self = {.bridge = bridge, .partner = ref_comm_peer(bridge, remote), .tag = tag, .group = group};
+    leader self = {
+        .bridge = bridge, .partner = ref_comm_peer(bridge, remote), .tag = tag, .group = group};
     leader *other = TAILQ_FIRST(&leaders);
-    while (other && (other->bridge != self.partner || other->partner != bridge || other->tag != tag))
+    while (other &&
+           (other->bridge != self.partner || other->partner != bridge || other->tag != tag))
         other = TAILQ_NEXT(other, link);
     if (!other) {
         TAILQ_INSERT_TAIL(&leaders, &self, link);
@@ -101,7 +103,8 @@ static ref_comm *meet_other_leader(ref_group *group, const ref_comm *bridge, int
     return context->comms;
 }
 
-static int check_bridge(const ref_comm *local, MPI_Comm handle, int remote, int tag, ref_comm **bridge)
+static int check_bridge(const ref_comm *local, MPI_Comm handle, int remote, int tag,
+                        ref_comm **bridge)
 {
     REF_TRY(ref_comm_get(handle, bridge));
     ref_self->call.object = (ref_object *)&local->object;
@@ -175,6 +178,7 @@ REF_API(Intercomm_merge, MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
     ref_meeting_await(meeting);
     ref_comm *merged = ((ref_context *)meeting->shared)->comms;
     ref_meeting_leave(meeting);
-    *newintracomm = ref_comm_publish(merged + ref_group_rank_of(merged->group, ref_self->index), comm);
+    *newintracomm =
+        ref_comm_publish(merged + ref_group_rank_of(merged->group, ref_self->index), comm);
     return MPI_SUCCESS;
 }

@@ -26,14 +26,14 @@ typedef struct ref_meeting {
     ref_context *context;
     struct ref_meeting *next;
     int arrived, left;
-    int passed; /* each rank counts on leaving, and on arriving at the next */
+    int passed;       /* each rank counts on leaving, and on arriving at the next */
     int first_seat;   /* the first to arrive */
     ref_clock *clock; /* for the call's own use: starts NULL, and is freed with the meeting */
     void *shared;     /* for the call's own use: starts NULL */
     void (*clean_up)(struct ref_meeting *meeting); /* if set, runs when the last rank leaves */
     ref_agreement agreed[REF_AGREEMENTS];
     int present_prefix, reduced_prefix; /* the progress of a scan */
-    const char *results[2]; /* of a reduction over each group */
+    const char *results[2];             /* of a reduction over each group */
     ref_seat seats[];
 } ref_meeting;
 

@@ -94,7 +94,8 @@ REF_API(Comm_split, MPI_Comm handle, int color, int key, MPI_Comm *newcomm)
 }
 
 /* All ranks share memory, and no smaller unit of hardware is known. */
-REF_API(Comm_split_type, MPI_Comm handle, int split_type, int key, MPI_Info hints, MPI_Comm *newcomm)
+REF_API(Comm_split_type, MPI_Comm handle, int split_type, int key, MPI_Info hints,
+        MPI_Comm *newcomm)
 {
     REF_ENTER();
     ref_comm *comm;
@@ -106,7 +107,8 @@ REF_API(Comm_split_type, MPI_Comm handle, int split_type, int key, MPI_Info hint
                                                 split_type <= MPI_COMM_TYPE_RESOURCE_GUIDED),
                 MPI_ERR_ARG, "7.4.2", "%d is no split type", split_type);
     const char *resource = ref_info_value(info, "mpi_hw_resource_type");
-    bool guided = split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED;
+    bool guided =
+        split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED;
     bool shared = split_type == MPI_COMM_TYPE_SHARED ||
                   (guided && resource && strcmp(resource, "mpi_shared_memory") == 0);
     ref_meeting *meeting = ref_meeting_arrive(comm);

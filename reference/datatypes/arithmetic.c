@@ -34,7 +34,7 @@ typedef int comparison(const char *first, const char *second);
     static void reduce_##name(MPI_Op op, const char *in, char *inout, size_t count)                \
     {                                                                                              \
         EACH(type, MPI_SUM, (uint64_t)a + (uint64_t)b)                                             \
-        EACH(type, MPI_PROD, (uint64_t)a * (uint64_t)b)                                            \
+        EACH(type, MPI_PROD, (uint64_t)a *(uint64_t)b)                                             \
         EACH(type, MPI_MAX, a > b ? a : b)                                                         \
         EACH(type, MPI_MIN, a < b ? a : b)                                                         \
         EACH(type, MPI_LAND, (a && b))                                                             \
@@ -105,7 +105,8 @@ static const struct {
 /* Among equal values, the lower index wins. */
 static void reduce_pairs(MPI_Op op, const ref_type *pair, const char *in, char *inout, size_t count)
 {
-    const ref_type *value = pair->pieces[0].basic, *index = pair->pieces[pair->piece_count - 1].basic;
+    const ref_type *value = pair->pieces[0].basic,
+                   *index = pair->pieces[pair->piece_count - 1].basic;
     comparison *compare_values = arithmetics[value->arithmetic].compare;
     comparison *compare_indices = arithmetics[index->arithmetic].compare;
     for (size_t i = 0; i < count; i++, in += pair->size, inout += pair->size) {

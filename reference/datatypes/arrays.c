@@ -13,7 +13,8 @@ static ref_type *select_indices(const ref_type *old, selection taken, const char
     MPI_Aint extent = ref_layout_product(type, (MPI_Aint)taken.size, old->extent);
     MPI_Count available = taken.size - taken.first;
     if (available > 0 && !type->too_large) {
-        MPI_Count whole = available < taken.length ? 0 : (available - taken.length) / taken.period + 1;
+        MPI_Count whole =
+            available < taken.length ? 0 : (available - taken.length) / taken.period + 1;
         MPI_Count rest = taken.first + whole * taken.period;
         if (whole > 0)
             ref_layout_add(block, old, 0, taken.length, old->extent);

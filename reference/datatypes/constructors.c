@@ -74,8 +74,8 @@ static int make_listed(const char *label, unit unit, const ref_construction *con
     ref_argument lengths = construction->arguments[1], displacements = construction->arguments[2];
     MPI_Count count = displacements.length;
     REF_TRY(check_count(count));
-    REF_REQUIRE(count == 0 || (lengths.numbers.values && displacements.numbers.values &&
-                               construction->types),
+    REF_REQUIRE(count == 0 ||
+                    (lengths.numbers.values && displacements.numbers.values && construction->types),
                 MPI_ERR_ARG, "5.1.2", "an array of %lld blocks is NULL", count);
     ref_type *old;
     for (MPI_Count i = 0; i < lengths.length; i++)

@@ -24,7 +24,8 @@ int ref_type_publish(ref_type *type, const ref_construction *construction, MPI_D
 
 /* In the large-count forms, all counts and displacements go on one shelf. */
 #define REF_SHELF(plain) (sizeof(REF_COUNT) == sizeof(int) ? (plain) : REF_LARGE_COUNTS)
-#define REF_COUNTS(array, length) ((ref_argument){REF_SHELF(REF_INTEGERS), REF_NUMBERS(array), length})
+#define REF_COUNTS(array, length)                                                                  \
+    ((ref_argument){REF_SHELF(REF_INTEGERS), REF_NUMBERS(array), length})
 #define REF_OFFSETS(array, length)                                                                 \
     ((ref_argument){REF_SHELF(REF_ADDRESSES), REF_NUMBERS(array), length})
 #define REF_INTS(array, length) ((ref_argument){REF_INTEGERS, REF_NUMBERS(array), length})

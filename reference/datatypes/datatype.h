@@ -31,11 +31,11 @@ struct ref_type {
     ref_object object; /* unused in a predefined type, but for its handle */
     const char *label; /* for messages: "MPI_INT", or "a vector type" */
     bool predefined, committed;
-    bool dense;           /* any number of them is one run of bytes, in order, from true_lb */
-    bool explicit_bounds; /* it has the markers of 5.1.6 */
-    bool scattered;       /* one instance is not such a run */
-    bool too_large;       /* only while it is being built */
-    signed char overlaps; /* within one instance; -1 until it is known */
+    bool dense;               /* any number of them is one run of bytes, in order, from true_lb */
+    bool explicit_bounds;     /* it has the markers of 5.1.6 */
+    bool scattered;           /* one instance is not such a run */
+    bool too_large;           /* only while it is being built */
+    signed char overlaps;     /* within one instance; -1 until it is known */
     MPI_Count disjoint_count; /* so many instances are known not to overlap */
     ref_type_group group;
     int arithmetic; /* which C type operations compute in */

@@ -144,7 +144,8 @@ void ref_layout_add(ref_type *type, const ref_type *part, MPI_Aint offset, MPI_C
     }
     if (!type->explicit_bounds) {
         type->lb = type->true_lb;
-        type->extent = (type->true_extent + type->alignment - 1) / type->alignment * type->alignment;
+        type->extent =
+            (type->true_extent + type->alignment - 1) / type->alignment * type->alignment;
     }
     update_density(type);
 }

@@ -19,10 +19,10 @@ static const struct {
     const char *name;
     int groups;
 } predefined_ops[] = {
-    {"MPI_MAX", ORDERED}, {"MPI_MIN", ORDERED}, {"MPI_SUM", NUMBERS}, {"MPI_PROD", NUMBERS},
-    {"MPI_LAND", TRUTHS}, {"MPI_BAND", BITS}, {"MPI_LOR", TRUTHS}, {"MPI_BOR", BITS},
-    {"MPI_LXOR", TRUTHS}, {"MPI_BXOR", BITS}, {"MPI_MAXLOC", REF_PAIR}, {"MPI_MINLOC", REF_PAIR},
-    {"MPI_REPLACE", 0}, {"MPI_NO_OP", 0},
+    {"MPI_MAX", ORDERED}, {"MPI_MIN", ORDERED}, {"MPI_SUM", NUMBERS},     {"MPI_PROD", NUMBERS},
+    {"MPI_LAND", TRUTHS}, {"MPI_BAND", BITS},   {"MPI_LOR", TRUTHS},      {"MPI_BOR", BITS},
+    {"MPI_LXOR", TRUTHS}, {"MPI_BXOR", BITS},   {"MPI_MAXLOC", REF_PAIR}, {"MPI_MINLOC", REF_PAIR},
+    {"MPI_REPLACE", 0},   {"MPI_NO_OP", 0},
 };
 
 static uintptr_t number_of(MPI_Op handle)
@@ -61,7 +61,8 @@ const char *ref_op_name(MPI_Op handle)
 
 bool ref_op_allows(MPI_Op predefined, const ref_type *element)
 {
-    return is_for_rma(predefined) || predefined_ops[number_of(predefined)].groups & (int)element->group;
+    return is_for_rma(predefined) ||
+           predefined_ops[number_of(predefined)].groups & (int)element->group;
 }
 
 int ref_op_get_for_reduction(MPI_Op handle, const ref_type *type, ref_op *op)
@@ -151,7 +152,8 @@ static int reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_
     return MPI_SUCCESS;
 }
 
-REF_API(Reduce_local, const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op)
+REF_API(Reduce_local, const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype,
+        MPI_Op op)
 {
     REF_ENTER();
     return reduce_local(inbuf, inoutbuf, count, datatype, op);

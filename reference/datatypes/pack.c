@@ -68,11 +68,13 @@ static int convert(direction direction, representation representation, const voi
     ref_buffer data, packed;
     REF_TRY(direction == PACK ? ref_buffer_get(base, count, datatype, &data)
                               : ref_buffer_get_writable((void *)base, count, datatype, &data));
-    MPI_Count bytes = count * (representation == EXTERNAL ? ref_external_size(data.type) : data.type->size);
+    MPI_Count bytes =
+        count * (representation == EXTERNAL ? ref_external_size(data.type) : data.type->size);
     REF_REQUIRE(*position >= 0 && *position <= size, MPI_ERR_ARG, "5.2",
                 "position %lld is outside a buffer of %lld bytes", *position, size);
     REF_REQUIRE(bytes <= size - *position, MPI_ERR_TRUNCATE, "5.2",
-                "%lld bytes from position %lld don't fit in a buffer of %lld", bytes, *position, size);
+                "%lld bytes from position %lld don't fit in a buffer of %lld", bytes, *position,
+                size);
     REF_TRY(ref_buffer_get(stream, bytes, MPI_BYTE, &packed));
     packed.base = ref_address(stream, (MPI_Aint)*position);
     if (ref_options.races) {

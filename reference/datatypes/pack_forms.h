@@ -1,6 +1,7 @@
 /* Read twice by runtime/both_forms.h. */
 
-REF_COUNTED(Pack, const void *inbuf, REF_COUNT incount, MPI_Datatype datatype, void *outbuf, REF_COUNT outsize, REF_COUNT *position, MPI_Comm comm)
+REF_COUNTED(Pack, const void *inbuf, REF_COUNT incount, MPI_Datatype datatype, void *outbuf,
+            REF_COUNT outsize, REF_COUNT *position, MPI_Comm comm)
 {
     REF_ENTER();
     REF_TRY(ref_comm_get(comm, &(ref_comm *){NULL}));
@@ -11,7 +12,8 @@ REF_COUNTED(Pack, const void *inbuf, REF_COUNT incount, MPI_Datatype datatype, v
     return MPI_SUCCESS;
 }
 
-REF_COUNTED(Unpack, const void *inbuf, REF_COUNT insize, REF_COUNT *position, void *outbuf, REF_COUNT outcount, MPI_Datatype datatype, MPI_Comm comm)
+REF_COUNTED(Unpack, const void *inbuf, REF_COUNT insize, REF_COUNT *position, void *outbuf,
+            REF_COUNT outcount, MPI_Datatype datatype, MPI_Comm comm)
 {
     REF_ENTER();
     REF_TRY(ref_comm_get(comm, &(ref_comm *){NULL}));
@@ -22,7 +24,8 @@ REF_COUNTED(Unpack, const void *inbuf, REF_COUNT insize, REF_COUNT *position, vo
     return MPI_SUCCESS;
 }
 
-REF_COUNTED(Pack_external, const char *datarep, const void *inbuf, REF_COUNT incount, MPI_Datatype datatype, void *outbuf, REF_BYTES outsize, REF_BYTES *position)
+REF_COUNTED(Pack_external, const char *datarep, const void *inbuf, REF_COUNT incount,
+            MPI_Datatype datatype, void *outbuf, REF_BYTES outsize, REF_BYTES *position)
 {
     REF_ENTER();
     REF_TRY(check_datarep(datarep));
@@ -33,7 +36,8 @@ REF_COUNTED(Pack_external, const char *datarep, const void *inbuf, REF_COUNT inc
     return MPI_SUCCESS;
 }
 
-REF_COUNTED(Unpack_external, const char *datarep, const void *inbuf, REF_BYTES insize, REF_BYTES *position, void *outbuf, REF_COUNT outcount, MPI_Datatype datatype)
+REF_COUNTED(Unpack_external, const char *datarep, const void *inbuf, REF_BYTES insize,
+            REF_BYTES *position, void *outbuf, REF_COUNT outcount, MPI_Datatype datatype)
 {
     REF_ENTER();
     REF_TRY(check_datarep(datarep));
@@ -55,7 +59,8 @@ REF_COUNTED(Pack_size, REF_COUNT incount, MPI_Datatype datatype, MPI_Comm comm, 
     return MPI_SUCCESS;
 }
 
-REF_COUNTED(Pack_external_size, const char *datarep, REF_COUNT incount, MPI_Datatype datatype, REF_BYTES *size)
+REF_COUNTED(Pack_external_size, const char *datarep, REF_COUNT incount, MPI_Datatype datatype,
+            REF_BYTES *size)
 {
     REF_ENTER();
     REF_TRY(check_datarep(datarep));

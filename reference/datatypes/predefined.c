@@ -2,7 +2,6 @@
 #include "datatypes/layout.h"
 #include "runtime/api.h"
 
-
 static ref_type types[REF_PREDEFINED_TYPES];
 
 #define BASIC(handle, c_type, group, arithmetic)                                                   \
@@ -150,7 +149,8 @@ int ref_buffer_get(const void *base, MPI_Count count, MPI_Datatype handle, ref_b
     ref_type *type;
     REF_TRY(ref_type_get_committed(handle, count, &type));
     REF_REQUIRE(base != MPI_IN_PLACE, MPI_ERR_BUFFER, "6.2.1", "MPI_IN_PLACE is not allowed here");
-    REF_REQUIRE(base || count == 0 || type->size == 0 || type->true_lb >= FIRST_PAGE,
+    REF_REQUIRE(count == 0 || type->size == 0 ||
+                    (MPI_Aint)ref_address(base, type->true_lb) >= FIRST_PAGE,
                 MPI_ERR_BUFFER, "3.2.2", "the buffer for %s is NULL",
                 ref_signature_describe(type, count).text);
     *buffer = (ref_buffer){(void *)base, count, type};

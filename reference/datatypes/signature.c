@@ -15,7 +15,8 @@ static bool start_alike(const ref_type *first, MPI_Count first_count, const ref_
     ref_cursor in_first = ref_cursor_start(first, first_count);
     ref_cursor in_second = ref_cursor_start(second, second_count);
     ref_run a = {0}, b = {0};
-    /* Both are periodic, so they agree for ever once they have over both periods (Fine and Wilf). */
+    /* Both are periodic, so they agree for ever once they have over both periods (Fine and Wilf).
+     */
     for (MPI_Aint left = first->size + second->size; left > 0;) {
         if ((a.bytes == 0 && !ref_cursor_next(&in_first, &a)) ||
             (b.bytes == 0 && !ref_cursor_next(&in_second, &b)))

@@ -61,11 +61,12 @@ int ref_raise(int error_class, const char *section, const char *format, ...)
     ref_call call = ref_self->call;
     const ref_object *object = call.object ? call.object : &ref_self->self->object;
     const ref_errhandler *handler = ref_self->phase == REF_INITIALIZED ? object->errhandler : NULL;
-    if (!handler || handler == &aborts) {
-        va_list arguments;
-        va_start(arguments, format);
+    va_list arguments;
+    va_start(arguments, format);
+    if (!handler || handler == &aborts)
         ref_report_finding(&call.site, ref_error_name(error_class), section, format, arguments);
-    }
+    ref_error_remember(error_class, section, format, arguments);
+    va_end(arguments);
     ref_notes_discard();
     if (is_users(handler)) {
         void *handle = object->handle;

@@ -84,6 +84,20 @@ static struct additions {
     int count, last_used;
 } additions[REF_MAX_RANKS];
 
+static struct {
+    int rank, code;
+    const char *section;
+    char cause[400];
+} latest;
+
+void ref_error_remember(int code, const char *section, const char *format, va_list arguments)
+{
+    latest.rank = ref_self->index;
+    latest.code = code;
+    latest.section = section;
+    vsnprintf(latest.cause, sizeof latest.cause, format, arguments);
+}
+
 static bool is_standard(int code)
 {
     return code >= MPI_ERR_BUFFER && code <= MPI_ERR_IO;
@@ -136,6 +150,10 @@ REF_API(Error_string, int errorcode, char *string, int *resultlen)
     REF_NEED(resultlen);
     if (errorcode == MPI_SUCCESS) {
         *resultlen = snprintf(string, MPI_MAX_ERROR_STRING, "MPI_SUCCESS: no error");
+    } else if (is_standard(errorcode) && errorcode == latest.code &&
+               latest.rank == ref_self->index) {
+        *resultlen = snprintf(string, MPI_MAX_ERROR_STRING, "%s (MPI-4.1 §%s): %s",
+                              ref_error_name(errorcode), latest.section, latest.cause);
     } else if (is_standard(errorcode)) {
         *resultlen = snprintf(string, MPI_MAX_ERROR_STRING, "%s: %s", ref_error_name(errorcode),
                               classes[errorcode - MPI_ERR_BUFFER].meaning);

@@ -74,7 +74,8 @@ REF_API(Grequest_start, MPI_Grequest_query_function *query_fn, MPI_Grequest_free
     REF_NEED(query_fn && free_fn && cancel_fn);
     REF_NEED(request);
     generalized *self = ref_allocate(sizeof *self);
-    *self = (generalized){.on_query = query_fn, .on_free = free_fn, .on_cancel = cancel_fn, .state = extra_state};
+    *self = (generalized){
+        .on_query = query_fn, .on_free = free_fn, .on_cancel = cancel_fn, .state = extra_state};
     ref_request_init(&self->request, &generalized_kind);
     *request = ref_request_publish(&self->request);
     return MPI_SUCCESS;

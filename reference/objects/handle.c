@@ -82,13 +82,17 @@ void ref_handle_close(const void *handle)
 void *ref_handle_object(const void *handle)
 {
     size_t index = index_of(handle);
-    return index < slot_count && slots[index].handle == (uintptr_t)handle ? slots[index].object : NULL;
+    return index < slot_count && slots[index].handle == (uintptr_t)handle ? slots[index].object
+                                                                          : NULL;
 }
 
 void *ref_handle_find(ref_kind kind, const void *handle)
 {
     void *object = ref_handle_object(handle);
-    return object && kind_of((uintptr_t)handle) == kind && slots[index_of(handle)].made.rank == ref_self->index ? object : NULL;
+    return object && kind_of((uintptr_t)handle) == kind &&
+                   slots[index_of(handle)].made.rank == ref_self->index
+               ? object
+               : NULL;
 }
 
 int ref_handle_reject(ref_kind kind, const void *handle)

@@ -12,7 +12,7 @@ struct ref_info {
     int count;
     struct entry {
         char *key, *value;
-    } *entries;
+    } * entries;
 };
 
 static struct entry *find(const ref_info *info, const char *key)

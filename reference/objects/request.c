@@ -106,7 +106,8 @@ REF_API(Request_free, MPI_Request *handle)
     bool active = request->active;
     if (active && !request->kind->abandon) {
         ref_note(request->site, "made the request");
-        return ref_fail(MPI_ERR_REQUEST, "3.7.3", "this kind of request can't be freed while active");
+        return ref_fail(MPI_ERR_REQUEST, "3.7.3",
+                        "this kind of request can't be freed while active");
     }
     deactivate(request);
     ref_handle_close(*handle);

@@ -25,7 +25,8 @@ static bucket *bucket_of(const ref_comm *comm, int source)
 
 static bool matches(const ref_message *message, const ref_comm *comm, int source, int tag)
 {
-    return message->destination == comm && (source == message->source || source == MPI_ANY_SOURCE) &&
+    return message->destination == comm &&
+           (source == message->source || source == MPI_ANY_SOURCE) &&
            (tag == message->tag || tag == MPI_ANY_TAG);
 }
 

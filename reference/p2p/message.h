@@ -19,7 +19,7 @@ typedef struct ref_message {
     ref_clock *clock;
     struct ref_transfer *sender; /* a send that waits for the match, or NULL */
     bool buffered;               /* it takes up room in the sender's attached buffer */
-    bool probed; /* a matching probe has withdrawn it */
+    bool probed;                 /* a matching probe has withdrawn it */
     char data[];
 } ref_message;
 
@@ -31,8 +31,8 @@ typedef struct ref_transfer {
     ref_comm *comm; /* retained, as is the buffer's type */
     ref_buffer buffer;
     int peer, tag;
-    uint64_t order;       /* among receives */
-    bool pending;         /* it has been started, and waits for a match */
+    uint64_t order; /* among receives */
+    bool pending;   /* it has been started, and waits for a match */
     bool blocking, abandoned;
     ref_message *message; /* a pending send's, or what a receive has matched */
     ref_clock *clock;     /* what came before the receive, for a synchronous send to acquire */

@@ -3,7 +3,8 @@
 #include "runtime/api.h"
 
 /* Blocks unless it is given a flag. Takes the message if it is given a place for the handle. */
-static int probe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *handle, MPI_Status *status)
+static int probe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *handle,
+                 MPI_Status *status)
 {
     ref_envelope wanted = {.mode = REF_RECEIVE, .peer = source, .tag = tag};
     REF_TRY(ref_comm_get(comm, &wanted.comm));
@@ -60,7 +61,8 @@ REF_API(Mprobe, int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_St
     return probe(source, tag, comm, NULL, message, status);
 }
 
-REF_API(Improbe, int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status)
+REF_API(Improbe, int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message,
+        MPI_Status *status)
 {
     REF_ENTER();
     REF_NEED(flag);

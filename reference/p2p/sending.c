@@ -126,8 +126,10 @@ static int send_and_receive(ref_timing timing, bool replace, half out, half in, 
                             MPI_Status *status, MPI_Request *request)
 {
     ref_envelope sent, received;
-    REF_TRY(ref_envelope_get(REF_STANDARD, out.buf, out.count, out.datatype, out.peer, out.tag, comm, &sent));
-    REF_TRY(ref_envelope_get(REF_RECEIVE, in.buf, in.count, in.datatype, in.peer, in.tag, comm, &received));
+    REF_TRY(ref_envelope_get(REF_STANDARD, out.buf, out.count, out.datatype, out.peer, out.tag,
+                             comm, &sent));
+    REF_TRY(ref_envelope_get(REF_RECEIVE, in.buf, in.count, in.datatype, in.peer, in.tag, comm,
+                             &received));
     REF_TRY(check_result(timing, status, request));
     REF_REQUIRE(replace || !ref_buffers_clash(&received.buffer, 1, &sent.buffer, 1), MPI_ERR_BUFFER,
                 "3.10", "the send and receive buffers overlap");
@@ -140,19 +142,22 @@ static int send_and_receive(ref_timing timing, bool replace, half out, half in, 
 }
 
 #define SEND(blocking, nonblocking, mode)                                                          \
-    REF_COUNTED(blocking, const void *buf, REF_COUNT count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) \
-    { \
-        REF_ENTER(); \
-        return transfer(mode, REF_BLOCKING, buf, count, datatype, dest, tag, comm, MPI_STATUS_IGNORE, NULL); \
-    } \
-    WITH_REQUEST(nonblocking, const void, mode, REF_NONBLOCKING) \
+    REF_COUNTED(blocking, const void *buf, REF_COUNT count, MPI_Datatype datatype, int dest,       \
+                int tag, MPI_Comm comm)                                                            \
+    {                                                                                              \
+        REF_ENTER();                                                                               \
+        return transfer(mode, REF_BLOCKING, buf, count, datatype, dest, tag, comm,                 \
+                        MPI_STATUS_IGNORE, NULL);                                                  \
+    }                                                                                              \
+    WITH_REQUEST(nonblocking, const void, mode, REF_NONBLOCKING)                                   \
     WITH_REQUEST(blocking##_init, const void, mode, REF_PERSISTENT)
 
-#define WITH_REQUEST(name, Data, mode, timing) \
-    REF_COUNTED(name, __typeof__(Data) *buf, REF_COUNT count, MPI_Datatype datatype, int peer, int tag, MPI_Comm comm, MPI_Request *request) \
-    { \
-        REF_ENTER(); \
-        return transfer(mode, timing, buf, count, datatype, peer, tag, comm, NULL, request); \
+#define WITH_REQUEST(name, Data, mode, timing)                                                     \
+    REF_COUNTED(name, __typeof__(Data) *buf, REF_COUNT count, MPI_Datatype datatype, int peer,     \
+                int tag, MPI_Comm comm, MPI_Request *request)                                      \
+    {                                                                                              \
+        REF_ENTER();                                                                               \
+        return transfer(mode, timing, buf, count, datatype, peer, tag, comm, NULL, request);       \
     }
 
 #define REF_FORMS "p2p/sending_forms.h"

@@ -52,21 +52,21 @@ static MPI_Count bytes_of(MPI_Count entries, const ref_type *type)
 REF_SYNONYM(Get_elements_x, Get_elements_c);
 REF_SYNONYM(Status_set_elements_x, Status_set_elements_c);
 
-#define FIELD(getter, setter, field) \
-    REF_API(getter, const MPI_Status *status, int *value) \
-    { \
-        REF_ENTER(); \
-        REF_TRY(check_status(status)); \
-        REF_NEED(value); \
-        *value = status->field; \
-        return MPI_SUCCESS; \
-    } \
-    REF_API(setter, MPI_Status *status, int value) \
-    { \
-        REF_ENTER(); \
-        REF_TRY(check_status(status)); \
-        status->field = value; \
-        return MPI_SUCCESS; \
+#define FIELD(getter, setter, field)                                                               \
+    REF_API(getter, const MPI_Status *status, int *value)                                          \
+    {                                                                                              \
+        REF_ENTER();                                                                               \
+        REF_TRY(check_status(status));                                                             \
+        REF_NEED(value);                                                                           \
+        *value = status->field;                                                                    \
+        return MPI_SUCCESS;                                                                        \
+    }                                                                                              \
+    REF_API(setter, MPI_Status *status, int value)                                                 \
+    {                                                                                              \
+        REF_ENTER();                                                                               \
+        REF_TRY(check_status(status));                                                             \
+        status->field = value;                                                                     \
+        return MPI_SUCCESS;                                                                        \
     }
 
 FIELD(Status_get_source, Status_set_source, MPI_SOURCE)

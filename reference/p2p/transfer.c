@@ -28,7 +28,8 @@ int ref_envelope_check(const ref_envelope *envelope)
     REF_REQUIRE(!any_tag || !asserted(comm, "mpi_assert_no_any_tag"), MPI_ERR_TAG, "7.4.4",
                 "MPI_ANY_TAG is used despite mpi_assert_no_any_tag");
     if (tag > INT16_MAX)
-        ref_warn("large tag", "3.2.3", "tag %d is above 32767, which may be a library's limit", tag);
+        ref_warn("large tag", "3.2.3", "tag %d is above 32767, which may be a library's limit",
+                 tag);
     return MPI_SUCCESS;
 }
 
@@ -51,7 +52,8 @@ void ref_envelope_explain(const void *subject, char *text, size_t size)
     const ref_envelope *envelope = subject;
     char peer[32] = "any rank", tag[32] = "any tag";
     if (envelope->peer != MPI_ANY_SOURCE)
-        snprintf(peer, sizeof peer, "rank %d", ref_comm_peer(envelope->comm, envelope->peer)->owner->index);
+        snprintf(peer, sizeof peer, "rank %d",
+                 ref_comm_peer(envelope->comm, envelope->peer)->owner->index);
     if (envelope->tag != MPI_ANY_TAG)
         snprintf(tag, sizeof tag, "tag %d", envelope->tag);
     if (envelope->mode == REF_RECEIVE)
@@ -64,8 +66,8 @@ void ref_envelope_explain(const void *subject, char *text, size_t size)
 static void explain(const void *subject, char *text, size_t size)
 {
     const ref_transfer *self = subject;
-    ref_envelope_explain(&(ref_envelope){self->mode, self->comm, self->buffer, self->peer, self->tag},
-                         text, size);
+    ref_envelope_explain(
+        &(ref_envelope){self->mode, self->comm, self->buffer, self->peer, self->tag}, text, size);
 }
 
 static void end_use(ref_transfer *self)

@@ -46,7 +46,8 @@
             return ref_fail(__VA_ARGS__);                                                          \
     } while (0)
 
-#define REF_NEED(pointer) REF_REQUIRE(pointer, MPI_ERR_ARG, "2.3", "NULL was given for %s", #pointer)
+#define REF_NEED(pointer)                                                                          \
+    REF_REQUIRE(pointer, MPI_ERR_ARG, "2.3", "NULL was given for %s", #pointer)
 
 /* Records the call and its site. The second is for calls that are legal outside MPI_Init and
  * MPI_Finalize. Neither switches ranks. */

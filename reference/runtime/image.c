@@ -37,7 +37,8 @@ static char *base_of(int rank)
 static void *table(int tag, int rank)
 {
     uintptr_t address = program.dynamic[tag], original = (uintptr_t)program.original;
-    return (void *)((uintptr_t)base_of(rank) + (address >= original ? address - original : address));
+    return (void *)((uintptr_t)base_of(rank) +
+                    (address >= original ? address - original : address));
 }
 
 static int read_first_object(struct dl_phdr_info *object, size_t size, void *unused)

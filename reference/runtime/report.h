@@ -43,7 +43,8 @@ void ref_warn(const char *rule, const char *section, const char *format, ...) RE
 void ref_warn_at(ref_site site, const char *rule, const char *section, const char *format, ...)
     REF_PRINTF(4);
 
-/* For error handlers: what ref_fatal does, after `site` unless that is NULL; and the other way out. */
+/* For error handlers: what ref_fatal does, after `site` unless that is NULL; and the other way out.
+ */
 _Noreturn void ref_report_finding(const ref_site *site, const char *rule, const char *section,
                                   const char *format, va_list arguments);
 void ref_notes_discard(void);

@@ -67,8 +67,9 @@ REF_EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec
         (flags & TIMER_ABSTIME && clock_gettime(clock, &start) != 0))
         return EINVAL;
     time_t seconds = length->tv_sec - start.tv_sec;
-    long nanoseconds = (seconds < LONGEST_SLEEP_SECONDS ? seconds : LONGEST_SLEEP_SECONDS) * BILLION +
-                       length->tv_nsec - start.tv_nsec;
+    long nanoseconds =
+        (seconds < LONGEST_SLEEP_SECONDS ? seconds : LONGEST_SLEEP_SECONDS) * BILLION +
+        length->tv_nsec - start.tv_nsec;
     ref_sleep(nanoseconds > 0 ? (uint64_t)nanoseconds : 0);
     return 0;
 }

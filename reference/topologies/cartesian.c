@@ -36,15 +36,16 @@ static void list_neighbors(ref_topology *grid)
     size_t next = 0;
     for (int rank = 0; rank < grid->ranks; rank++) {
         for (int block = 0; block < 2 * grid->ndims; block++, next++)
-            grid->sources.edges[next] = grid->destinations.edges[next] =
-                (ref_edge){.peer = shifted(grid, rank, block / 2, block % 2 ? 1 : -1), .block = block ^ 1};
+            grid->sources.edges[next] = grid->destinations.edges[next] = (ref_edge){
+                .peer = shifted(grid, rank, block / 2, block % 2 ? 1 : -1), .block = block ^ 1};
         grid->sources.starts[rank + 1] = grid->destinations.starts[rank + 1] = next;
     }
     grid->paired = true;
 }
 
 /* Of the dimensions that `kept` marks, or of all if it is NULL. */
-static ref_topology *new_grid(int ranks, int ndims, const int *dims, const int *periods, const int *kept)
+static ref_topology *new_grid(int ranks, int ndims, const int *dims, const int *periods,
+                              const int *kept)
 {
     size_t edges = 2 * (size_t)ranks * (size_t)ndims;
     ref_topology *grid = ref_topology_new(MPI_CART, ranks, edges, edges);
@@ -60,7 +61,8 @@ static ref_topology *new_grid(int ranks, int ndims, const int *dims, const int *
     return grid;
 }
 
-static int check_grid(const ref_comm *comm, int ndims, const int *dims, const int *periods, int *ranks)
+static int check_grid(const ref_comm *comm, int ndims, const int *dims, const int *periods,
+                      int *ranks)
 {
     REF_REQUIRE(ndims >= 0, MPI_ERR_DIMS, "8.5.1", "ndims is %d", ndims);
     REF_REQUIRE(ndims == 0 || (dims && periods), MPI_ERR_ARG, "8.5.1", "dims or periods is NULL");
@@ -89,7 +91,8 @@ REF_API(Cart_create, MPI_Comm comm_old, int ndims, const int *dims, const int *p
     ref_preempt();
     ref_meeting *meeting = ref_meeting_arrive(old);
     ref_meeting_agree(meeting, old, 1, hash, "8.5.1", "the dimensions or periods");
-    ref_topology *grid = ref_meeting_full(meeting) ? new_grid(ranks, ndims, dims, periods, NULL) : NULL;
+    ref_topology *grid =
+        ref_meeting_full(meeting) ? new_grid(ranks, ndims, dims, periods, NULL) : NULL;
     *comm_cart = ref_topology_install(meeting, old, reorder, grid);
     return MPI_SUCCESS;
 }
@@ -126,7 +129,8 @@ REF_API(Cart_sub, MPI_Comm handle, const int *remain_dims, MPI_Comm *newcomm)
     ref_meeting_agree(meeting, comm, 0, hash, "8.5.7", "the dimensions that remain");
     ref_comm *part = ref_comm_split_at(meeting, comm, color, comm->rank);
     if (!part->context->topology)
-        part->context->topology = new_grid(part->size, grid->ndims, grid->dims, grid->periods, remain_dims);
+        part->context->topology =
+            new_grid(part->size, grid->ndims, grid->dims, grid->periods, remain_dims);
     *newcomm = ref_comm_publish(part, comm);
     return MPI_SUCCESS;
 }

@@ -63,8 +63,8 @@ REF_API(Dims_create, int nnodes, int ndims, int *dims)
         rest /= dims[i] ? dims[i] : 1;
         unset += dims[i] == 0;
     }
-    REF_REQUIRE(unset > 0 || rest == 1, MPI_ERR_DIMS, "8.5.2",
-                "the dimensions don't make %d nodes", nnodes);
+    REF_REQUIRE(unset > 0 || rest == 1, MPI_ERR_DIMS, "8.5.2", "the dimensions don't make %d nodes",
+                nnodes);
     if (unset == 0)
         return MPI_SUCCESS;
     search state = {.count = unset < MOST_FACTORS ? unset : MOST_FACTORS, .best_spread = INT_MAX};

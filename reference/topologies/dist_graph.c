@@ -120,7 +120,8 @@ static void collect_destinations(const ref_meeting *meeting, int ranks, ref_adja
         size_t next = 0;
         for (int i = 0; i < part->source_count; i++)
             for (int j = 0; j < part->degrees[i]; j++)
-                into.edges[into.starts[part->sources[i] + 1]++] = edge_at(part->destinations, next++);
+                into.edges[into.starts[part->sources[i] + 1]++] =
+                    edge_at(part->destinations, next++);
     }
 }
 
@@ -176,7 +177,8 @@ REF_API(Dist_graph_create_adjacent, MPI_Comm comm_old, int indegree, const int *
                 MPI_ERR_ARG, "8.5.4", "only one of the arrays of weights is MPI_UNWEIGHTED");
     REF_TRY(check_edges(old, part.sources, weighted));
     REF_TRY(check_edges(old, part.destinations, weighted));
-    return create(old, &part, sizeof part, build_adjacent, weighted, info, reorder, comm_dist_graph);
+    return create(old, &part, sizeof part, build_adjacent, weighted, info, reorder,
+                  comm_dist_graph);
 }
 
 REF_API(Dist_graph_create, MPI_Comm comm_old, int n, const int *sources, const int *degrees,

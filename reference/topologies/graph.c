@@ -15,7 +15,8 @@ static int check_graph(const ref_comm *comm, int nnodes, const int *index, const
         for (; next < index[node]; next++) {
             REF_NEED(edges);
             REF_REQUIRE(edges[next] >= 0 && edges[next] < nnodes, MPI_ERR_RANK, "8.5.3",
-                        "node %d has neighbor %d, which is not among %d", node, edges[next], nnodes);
+                        "node %d has neighbor %d, which is not among %d", node, edges[next],
+                        nnodes);
             *hash = ref_hash_number(*hash, edges[next]);
         }
         *hash = ref_hash_number(*hash, MPI_UNDEFINED);
@@ -28,15 +29,16 @@ static ref_topology *new_graph(int nnodes, const int *index, const int *edges)
     size_t count = nnodes > 0 ? (size_t)index[nnodes - 1] : 0;
     ref_topology *graph = ref_topology_new(MPI_GRAPH, nnodes, count, count);
     for (int node = 0; node < nnodes; node++)
-        graph->sources.starts[node + 1] = graph->destinations.starts[node + 1] = (size_t)index[node];
+        graph->sources.starts[node + 1] = graph->destinations.starts[node + 1] =
+            (size_t)index[node];
     for (size_t i = 0; i < count; i++)
         graph->sources.edges[i] = graph->destinations.edges[i] = (ref_edge){.peer = edges[i]};
     ref_topology_pair(graph);
     return graph;
 }
 
-REF_API(Graph_create, MPI_Comm comm_old, int nnodes, const int *index, const int *edges, int reorder,
-        MPI_Comm *comm_graph)
+REF_API(Graph_create, MPI_Comm comm_old, int nnodes, const int *index, const int *edges,
+        int reorder, MPI_Comm *comm_graph)
 {
     REF_ENTER();
     ref_comm *old;

@@ -49,7 +49,9 @@ int ref_topology_get(MPI_Comm handle, int kind, ref_comm **comm, const ref_topol
     *topology = (*comm)->context->topology;
     REF_REQUIRE(*topology && (*topology)->kind == kind, MPI_ERR_TOPOLOGY, "8.5.5",
                 "the communicator has no %s topology",
-                kind == MPI_CART ? "Cartesian" : kind == MPI_GRAPH ? "graph" : "distributed graph");
+                kind == MPI_CART    ? "Cartesian"
+                : kind == MPI_GRAPH ? "graph"
+                                    : "distributed graph");
     return MPI_SUCCESS;
 }
 
@@ -63,7 +65,8 @@ void ref_adjacency_reverse(ref_adjacency lists, int ranks, ref_adjacency into)
     for (int rank = 0; rank < ranks; rank++) {
         ref_neighbors own = ref_adjacent(lists, rank);
         for (int i = 0; i < own.count; i++)
-            into.edges[into.starts[own.edges[i].peer + 1]++] = (ref_edge){rank, own.edges[i].weight, i};
+            into.edges[into.starts[own.edges[i].peer + 1]++] =
+                (ref_edge){rank, own.edges[i].weight, i};
     }
 }
 
@@ -103,16 +106,17 @@ ref_ends ref_topology_pair(ref_topology *topology)
     account *accounts = ref_zeroed((size_t)ranks, sizeof *accounts);
     ref_ends ends = {MPI_UNDEFINED, MPI_UNDEFINED};
     for (int rank = 0; rank < ranks && ends.source == MPI_UNDEFINED; rank++)
-        ends = (ref_ends){
-            pair_sources(ref_topology_sources(topology, rank), ref_adjacent(actual, rank), accounts),
-            rank};
+        ends = (ref_ends){pair_sources(ref_topology_sources(topology, rank),
+                                       ref_adjacent(actual, rank), accounts),
+                          rank};
     topology->paired = ends.source == MPI_UNDEFINED;
     free(accounts);
     free_adjacency(actual);
     return ends;
 }
 
-static void seat_ranks(ref_meeting *meeting, const ref_comm *old, bool reorder, ref_topology *topology)
+static void seat_ranks(ref_meeting *meeting, const ref_comm *old, bool reorder,
+                       ref_topology *topology)
 {
     static int order[REF_MAX_RANKS];
     if (topology->ranks == 0) {
@@ -131,7 +135,8 @@ static void seat_ranks(ref_meeting *meeting, const ref_comm *old, bool reorder, 
         meeting->seats[reorder ? order[rank] : rank].result = &context->comms[rank];
 }
 
-MPI_Comm ref_topology_install(ref_meeting *meeting, ref_comm *old, bool reorder, ref_topology *topology)
+MPI_Comm ref_topology_install(ref_meeting *meeting, ref_comm *old, bool reorder,
+                              ref_topology *topology)
 {
     ref_meeting_agree(meeting, old, 0, reorder, "8.5", "'reorder'");
     meeting->seats[old->seat].result = NULL;

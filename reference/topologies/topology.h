@@ -67,7 +67,8 @@ ref_ends ref_topology_pair(ref_topology *topology);
 
 /* Ends a constructor whose meeting the caller has arrived at. The last rank to arrive gives the
  * topology, and the others NULL. Ranks past its size get MPI_COMM_NULL. */
-MPI_Comm ref_topology_install(ref_meeting *meeting, ref_comm *old, bool reorder, ref_topology *topology);
+MPI_Comm ref_topology_install(ref_meeting *meeting, ref_comm *old, bool reorder,
+                              ref_topology *topology);
 
 /* For agreeing on arrays. */
 static inline long long ref_hash_number(long long hash, long long number)
