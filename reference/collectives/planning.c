@@ -34,8 +34,11 @@ static int get_block(const ref_side *side, int index, int use, ref_buffer *block
     if (count == 0 || type->size == 0)
         return MPI_SUCCESS;
     MPI_Count place = equal ? index * count : ref_number(side->displacements, index);
-    return get_buffer(ref_address(side->base, (MPI_Aint)(typed ? place : place * type->extent)),
-                      count, handle, use, block);
+    const void *base = ref_address(side->base, (MPI_Aint)(typed ? place : place * type->extent));
+    /* A displacement from MPI_BOTTOM may happen to equal MPI_IN_PLACE. */
+    REF_TRY(get_buffer(base == MPI_IN_PLACE ? MPI_BOTTOM : base, count, handle, use, block));
+    block->base = (void *)base;
+    return MPI_SUCCESS;
 }
 
 /* The block for a neighbor that is MPI_PROC_NULL is left empty. */

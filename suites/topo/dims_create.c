@@ -38,7 +38,7 @@ static problem choose_problem(fp_case *t, bool of_one_prime, int most_nodes)
     p.free_nodes =
         p.free_dims ? draw_product(t, MOST_FACTORS, of_one_prime, most_nodes / p.nodes) : 1;
     p.nodes *= p.free_nodes;
-    fp_param_int(t, "nodes", p.nodes);
+    fp_param_int(t, "nnodes", p.nodes);
     fp_param_int(t, "free_nodes", p.free_nodes);
     fp_param_int(t, "free_dims", p.free_dims);
     FP_DESCRIBE(t, "MPI_Dims_create(%d, %d, %s)", p.nodes, p.ndims,

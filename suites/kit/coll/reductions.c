@@ -9,7 +9,6 @@
 typedef struct known_type {
     struct known_type *next;
     fp_case *t;
-    MPI_Datatype handle;
     const fp_type *type;
     MPI_Op op;
 } known_type;
@@ -71,7 +70,8 @@ static void apply(combiner *combine, const char *in, char *inout, MPI_Count coun
                   MPI_Datatype handle)
 {
     const known_type *known = known_types;
-    while (known && known->handle != handle)
+    /* A type that was freed early has no handle left to compare with. */
+    while (known && known->type->handle != handle && known->type->handle != MPI_DATATYPE_NULL)
         known = known->next;
     if (!known) {
         if (known_types)
@@ -160,7 +160,7 @@ MPI_Op *fp_op_handle(fp_case *t, fp_reduction reduction, fp_type *type, bool lar
         known->op = reduction.predefined->handle;
         return &known->op;
     }
-    *known = (known_type){known_types, t, fp_handle(t, type), type, MPI_OP_NULL};
+    *known = (known_type){known_types, t, type, MPI_OP_NULL};
     create_op(reduction.commutes, large_count, &known->op);
     known_types = known;
     fp_defer(t, forget, known);

@@ -39,7 +39,7 @@ typedef struct {
 
 /* For a communicator of `size` ranks. Sets these parameters:
  *   topology        cart, graph, adjacent or dist_graph
- *   nodes, ndims
+ *   nnodes, ndims, period
  *   reorder, weighted, null_arrays   yes or no
  *   declared_by     source, destination, one_rank or anyone
  *   edges           none, self, parallel (several from one node to another, as in a periodic
