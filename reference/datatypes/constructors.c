@@ -138,7 +138,7 @@ REF_API(Type_free, MPI_Datatype *datatype)
         return ref_bad_handle(REF_DATATYPE, *datatype);
     REF_TRY(ref_attributes_delete(&type->object));
     ref_object_destroy(&type->object);
-    ref_handle_close(*datatype);
+    ref_handle_suspend(*datatype, true);
     ref_type_release(type);
     *datatype = MPI_DATATYPE_NULL;
     return MPI_SUCCESS;

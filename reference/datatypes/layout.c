@@ -30,6 +30,8 @@ void ref_type_destroy(ref_type *type)
         free(recipe->types);
         free(recipe);
     }
+    if (type->object.handle)
+        ref_handle_close(type->object.handle);
     free(type->pieces);
     free(type);
 }

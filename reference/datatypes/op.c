@@ -78,8 +78,10 @@ int ref_op_get_for_reduction(MPI_Op handle, const ref_type *type, ref_op *op)
 /* The program may have freed the type's handle while the operation was pending. */
 static void call_users(const ref_op *op, ref_type *type, char *in, char *inout, MPI_Count count)
 {
-    bool lent = !type->predefined && !ref_handle_find(REF_DATATYPE, type->object.handle);
-    MPI_Datatype handle = lent ? ref_handle_open(REF_DATATYPE, type) : type->object.handle;
+    MPI_Datatype handle = type->object.handle;
+    bool freed = !type->predefined && !ref_handle_find(REF_DATATYPE, handle);
+    if (freed)
+        ref_handle_suspend(handle, false);
     ref_call call = ref_self->call;
     ref_self->unswitchable++;
     for (MPI_Count done = 0, part; done < count; done += part) {
@@ -93,8 +95,8 @@ static void call_users(const ref_op *op, ref_type *type, char *in, char *inout, 
     }
     ref_self->unswitchable--;
     ref_self->call = call;
-    if (lent)
-        ref_handle_close(handle);
+    if (freed)
+        ref_handle_suspend(handle, true);
 }
 
 /* Lays packed data out as its type says. A function may copy whole structures, so there is room

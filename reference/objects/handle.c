@@ -8,7 +8,8 @@ enum { MOST_SLOTS = (1 << (GENERATION_SHIFT - INDEX_SHIFT)) - 1 };
 
 typedef struct {
     uintptr_t handle; /* its latest */
-    void *object;     /* NULL when closed */
+    void *object;     /* NULL when closed or suspended */
+    void *opened_for;
     ref_site made;
     size_t next_free;
 } slot;
@@ -66,7 +67,7 @@ void *ref_handle_open(ref_kind kind, void *object)
     uintptr_t generation = (taken->handle >> GENERATION_SHIFT) + 1;
     taken->handle =
         generation << GENERATION_SHIFT | (index + 1) << INDEX_SHIFT | (uintptr_t)kind << KIND_SHIFT;
-    taken->object = object;
+    taken->object = taken->opened_for = object;
     taken->made = ref_self->call.site;
     return (void *)taken->handle;
 }
@@ -74,9 +75,15 @@ void *ref_handle_open(ref_kind kind, void *object)
 void ref_handle_close(const void *handle)
 {
     size_t index = index_of(handle);
-    slots[index].object = NULL;
+    slots[index].object = slots[index].opened_for = NULL;
     slots[index].next_free = first_free;
     first_free = index + 1;
+}
+
+void ref_handle_suspend(const void *handle, bool suspended)
+{
+    slot *its = &slots[index_of(handle)];
+    its->object = suspended ? NULL : its->opened_for;
 }
 
 void *ref_handle_object(const void *handle)

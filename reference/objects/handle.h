@@ -22,6 +22,9 @@ typedef enum {
 void *ref_handle_open(ref_kind kind, void *object) __attribute__((returns_nonnull));
 void ref_handle_close(const void *handle);
 
+/* A suspended handle counts as freed, but keeps its number until it is closed. */
+void ref_handle_suspend(const void *handle, bool suspended);
+
 /* The object of an open handle of this rank; NULL for anything else, predefined handles too. */
 void *ref_handle_find(ref_kind kind, const void *handle);
 
