@@ -18,7 +18,7 @@ static fp_players owners_of_regions(const fp_composer *c)
 static void keep_together(fp_step *first)
 {
     for (fp_step *step = first; step->next; step = step->next)
-        step->holds_lock = true;
+        step->is_glued = true;
 }
 
 static fp_step *add_lock(fp_composer *c, fp_step_kind kind, fp_players who, fp_players target,
@@ -139,7 +139,7 @@ static void add_word_to_owners(fp_composer *c, const fp_players *reaches)
     }
     FP_EACH_PLAYER (origin, fp_all_players(c)) {
         FP_EACH_PLAYER (owner, reaches[origin] & ~FP_ONLY(origin)) {
-            fp_add_step(c, FP_STEP_SEND, FP_ONLY(origin), FP_ONLY(owner));
+            fp_add_step(c, FP_STEP_SEND, FP_ONLY(origin), FP_ONLY(owner))->is_glued = true;
             fp_add_step(c, FP_STEP_RECEIVE, FP_ONLY(owner), FP_ONLY(origin));
         }
     }

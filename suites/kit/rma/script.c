@@ -135,7 +135,7 @@ static fp_step *interleave(fp_script *script, fp_step *rests[FP_MOST_WINDOWS])
         while (rests[window] && goes_on) {
             *end = rests[window];
             rests[window] = (*end)->next;
-            goes_on = (*end)->holds_lock || fp_one_in(script->t, 2);
+            goes_on = (*end)->is_glued || fp_one_in(script->t, 2);
             end = &(*end)->next;
         }
         if (!rests[window])

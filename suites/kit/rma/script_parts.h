@@ -99,7 +99,7 @@ typedef struct fp_step {
     fp_players peers; /* a group; or one player, whom a lock, flush or message is for */
     fp_operation *operation;
     fp_region *region;
-    bool holds_lock; /* another window's step can't come next */
+    bool is_glued; /* to the next: another window's steps could wait for ever between them */
 } fp_step;
 
 /* A window with what happens on it. */
