@@ -32,7 +32,7 @@ OPTIONS = {
 
 
 def run_imb(stack, program, lengths):
-    """Yields a benchmark, a size and microseconds: the non-aggregate mode's, or the slowest rank's."""
+    """Yields benchmark, size and microseconds: the non-aggregate mode's, or the slowest rank's."""
     words = [program, "-msglen", lengths, *OPTIONS[program.name]]
     command = launch_command(stack, 2, words, timed=True)
     pinned = command.env | {"HYDRA_BINDING": "core"}
@@ -65,8 +65,8 @@ def main(config, name, imb, rounds="40"):
                 if program == "IMB-RMA":
                     lane.time(list(lane.samples))
 
-    print("| benchmark | bytes | IMB, µs | fencepost, µs | ratio, by round (95% interval) |")
-    print("|---|---:|---:|---:|---|")
+    print("| benchmark | bytes | IMB, µs | fencepost, µs | ratio by round | of lower quartiles |")
+    print("|---|---:|---:|---:|---|---:|")
     for samples in lane.samples.values():
         point, ours = samples.point, samples.values
         peers = theirs[point.bench, point.bytes]
@@ -75,7 +75,8 @@ def main(config, name, imb, rounds="40"):
         print(
             f"| {point.bench} | {point.bytes} | {statistics.median(peers):.2f} "
             f"| {statistics.median(ours):.2f} "
-            f"| {statistics.median(ratios):.2f} ({low:.2f}–{high:.2f}) |"
+            f"| {statistics.median(ratios):.2f} ({low:.2f}–{high:.2f}) "
+            f"| {statistics.quantiles(ours)[0] / statistics.quantiles(peers)[0]:.2f} |"
         )
 
 

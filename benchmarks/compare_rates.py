@@ -47,7 +47,9 @@ def record(mpicc, call, folder):
     (folder / "fencepost.toml").write_text("".join(tables))
     (folder / "call").write_text(call)
     bench = ["bench", "--config", folder / "fencepost.toml", "--out", folder]
-    subprocess.run([sys.executable, "-m", "fencepost", *bench], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [sys.executable, "-m", "fencepost", *bench], check=True, stdout=subprocess.DEVNULL
+    )
 
 
 def call_of(night):
@@ -57,7 +59,9 @@ def call_of(night):
 def untouched(night, *others):
     """Without the benchmarks that any of these nights' layers reads the clock in."""
     words = [BLAMED[call_of(other)] for other in (night, *others)]
-    return replace(night, timings=[t for t in night.timings if not any(w in t.label for w in words)])
+    return replace(
+        night, timings=[t for t in night.timings if not any(w in t.label for w in words)]
+    )
 
 
 def scaled(night, benches, factor):

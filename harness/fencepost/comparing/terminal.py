@@ -8,18 +8,22 @@ from fencepost.comparing.failures import Outcome
 from fencepost.comparing.speeds import Change
 from fencepost.comparing.stored import StoredRun
 from fencepost.errors import FencepostError
+from fencepost.terminal import say
 
 
 def compare_with_baseline(baseline: Path, folder: Path) -> bool:
     """Prints the comparison, and returns whether it found a regression."""
     comparison = compare_runs(StoredRun.read(baseline), StoredRun.read(folder))
+    if not comparison.old.results and not comparison.new.timings:
+        say(f"{baseline} has timings only, so no test is compared with it.")
+        return False
     print_comparison(comparison)
     return comparison.is_regression
 
 
 def print_comparison(comparison: Comparison) -> None:
     failures = comparison.failures
-    print(f"{comparison.new.folder} against {comparison.old.folder}")
+    say(f"{comparison.new.folder} against {comparison.old.folder}")
     _print_section("The runs differ", comparison.notes)
     if not failures.compared and not failures.new:
         raise FencepostError(
@@ -32,9 +36,9 @@ def print_comparison(comparison: Comparison) -> None:
         title = f"{verdict.capitalize()} (time as a ratio, with its 95% interval; the medians)"
         _print_section(title, [change_text(change) for change in comparison.called(verdict)])
     dropped = f" {failures.dropped} tests and timings weren't repeated." if failures.dropped else ""
-    print(f"\nFailures: {len(failures.new)} new, {len(failures.fixed)} fixed.{dropped}")
+    say(f"\nFailures: {len(failures.new)} new, {len(failures.fixed)} fixed.{dropped}")
     if comparison.new.timings:
-        print(comparison.timing_tally)
+        say(comparison.timing_tally)
 
 
 def change_text(change: Change) -> str:
@@ -51,4 +55,4 @@ def _failure_text(line: Outcome, in_full: bool) -> str:
 
 def _print_section(title: str, lines: Sequence[str]) -> None:
     if lines:
-        print(f"\n{title}:", *lines, sep="\n  ")
+        say("\n  ".join([f"\n{title}:", *lines]))
