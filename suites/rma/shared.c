@@ -89,15 +89,17 @@ FP_TEST(shared, segments_are_contiguous, "12.2.3", .cases = 60)
     }
 }
 
+/* My fence doesn't say that others have reached theirs, so the barrier is needed either way. */
 static void meet(const fp_window *window, bool fences)
 {
-    if (fences) {
-        FP_CALL(MPI_Win_fence(0, window->handle));
-        return;
+    for (int side = 0; side < 2; side++) {
+        if (fences)
+            FP_CALL(MPI_Win_fence(0, window->handle));
+        else
+            FP_CALL(MPI_Win_sync(window->handle));
+        if (side == 0)
+            FP_CALL(MPI_Barrier(window->comm.handle));
     }
-    FP_CALL(MPI_Win_sync(window->handle));
-    FP_CALL(MPI_Barrier(window->comm.handle));
-    FP_CALL(MPI_Win_sync(window->handle));
 }
 
 /* Copies between `values` and a rank's whole segment, directly or by RMA. */
