@@ -52,7 +52,6 @@ class Content:
         self.slower = comparison.called("slower") if comparison else []
         self.faster = comparison.called("faster") if comparison else []
         self.heat_maps = heat_maps(link for run in runs for link in read_links(run.folder))
-        self.cases = sum(line.cases for line in self.results)
 
     def having(self, status: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.status == status]
@@ -72,6 +71,13 @@ class Content:
             return Cell("problem", "The run wasn't carried out in full", "")
         is_timed_only = self.timings and not self.results
         return Cell("pass", "No benchmark failed" if is_timed_only else "No new failure", "")
+
+    @property
+    def extent(self) -> str:
+        cases = sum(line.cases for line in self.results)
+        parts = [f"{counted(cases, 'case')} checked"] if cases or not self.timings else []
+        parts += [counted(len(self.timings), "timing")] if self.timings else []
+        return " and ".join(parts)
 
     @cached_property
     def problems(self) -> list[str]:

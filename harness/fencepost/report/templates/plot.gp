@@ -1,14 +1,16 @@
 # Run `gnuplot {{ plot.name }}.gp` in this folder to draw the plot again.
 {% set better = "higher" if plot.unit.endswith("/s") else "lower" %}
 {% set axis = "x" if plot.rows else "y" %}
-{% set key_height = 18 * ((styles | length + 1) // 2) %}
+{% set key_columns = 3 if plot.stacks | map("length") | max < 17 else 1 %}
+{% set key_height = 18 * (styles | length / key_columns) | round(method="ceil") | int %}
 {% set height = 110 + plot.rows | length * (12 + 5 * styles | length) if plot.rows else 340 %}
 reset
 set encoding utf8
 set terminal svg size 580,{{ height + key_height }} font 'sans-serif,12' noenhanced background '#ffffff'
 set output '{{ plot.name }}.svg'
 set title {{ (plot.title ~ (" (oversubscribed)" if plot.timings | selectattr("oversubscribed") | first is defined else "")) | gnuplot }}
-set key below Left reverse samplen 2
+set key at screen 0.5,0.01 center bottom horizontal maxcolumns {{ key_columns }} Left reverse samplen 2
+set bmargin at screen {{ (52 + key_height) / (height + key_height) }}
 set border linecolor '#777777'
 set grid xtics ytics linetype 1 linecolor '#e4e4e4'
 set tics nomirror scale 0.5 textcolor '#222222'
@@ -18,8 +20,9 @@ set {{ axis }}label {{ ((plot.unit | unit) ~ " (" ~ better ~ " is better)") | gn
 set {{ axis }}range [{{ "%g" | format(low) }}:{{ "%g" | format(high) }}]
 set {{ axis }}tics ({% for tic in value_tics %}'{{ "{:,.10g}".format(tic) }}' {{ "%g" | format(tic) }}{{ ", " if not loop.last }}{% endfor %})
 {% if plot.rows %}
+set lmargin at screen {{ [0.03 + 0.0095 * plot.rows | map("length") | max, 0.6] | min | round(3) }}
 set yrange [{{ plot.rows | length - 0.5 }}:-0.5]
-set ytics font ',10' ({% for row in plot.rows %}{{ row | replace("%", "%%") | gnuplot }} {{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %})
+set ytics font ',11' ({% for row in plot.rows %}{{ row | replace("%", "%%") | gnuplot }} {{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %})
 {% else %}
 set logscale x 2
 set xlabel 'size'

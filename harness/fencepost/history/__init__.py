@@ -1,0 +1,1 @@
+"""Trends over a folder of nightly runs."""
