@@ -64,10 +64,9 @@ def test_a_long_timeline_keeps_its_end_and_the_totals_keep_everything(user):
 
 def test_the_trace_of_a_hang_shows_the_call_that_never_returned(user):
     user.add_stack(misbehave="hang")
-    ran = user.run("--trace", "--timeout", "0.5", "--case", "sample/sums/allreduce:2")
+    ran = user.run("--trace", "--timeout", "0.5", "-k", "allreduce")
     assert ran.verdicts == {"allreduce": "hang"}
-    last = {slices(ran, rank)[-1]["name"] for rank in (0, 1)}
-    assert "MPI_Allreduce (never returned)" in last
+    assert slices(ran, 1)[-1]["name"] == "MPI_Allreduce (never returned)"
 
 
 def test_a_layer_that_hides_ranks_still_sees_the_calls(user, layer):

@@ -10,7 +10,9 @@ from fencepost.known_issues import Issue, Params
 from fencepost.launch import Case
 from fencepost.mutation.layer import Rig
 
-_MOST_BREAKDOWNS = 3  # after which the rest of a test is left, as `run` leaves it
+# The rest of a test is left after three crashes or one hang, as `run` leaves it.
+_MOST_BREAKDOWNS = 3
+_COST = {"crash": 1, "hang": 3}
 
 
 @dataclass
@@ -43,11 +45,8 @@ def take_survey(rig: Rig, plan: Sequence[Case]) -> Survey:
         for fault, firings in trial.fired.items():
             for case in passed.intersection(firings):
                 survey.triggers[fault][case] = max(0.0, firings[case] - began)
-        breakdowns.update(
-            case.test
-            for case, outcome in trial.outcomes.items()
-            if outcome.verdict in ("crash", "hang")
-        )
+        for case, outcome in trial.outcomes.items():
+            breakdowns[case.test] += _COST.get(outcome.verdict, 0)
         plan = [
             case
             for case in plan

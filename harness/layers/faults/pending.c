@@ -94,7 +94,8 @@ static bool completes(const synchronisation *c, const pending *p)
     bool passive = p->epoch == LOCK_EPOCH || p->epoch == LOCK_ALL_EPOCH;
     switch (c->kind) {
     case FENCE:
-        return p->epoch == FENCE_EPOCH && !(c->assertion & MPI_MODE_NOPRECEDE);
+        return p->epoch == FENCE_EPOCH && c->window->epoch == FENCE_EPOCH &&
+               !(c->assertion & MPI_MODE_NOPRECEDE);
     case COMPLETE:
         return p->epoch == START_EPOCH;
     case UNLOCK:
@@ -135,9 +136,14 @@ void complete_only_locally(synchronisation *c, pending_test *test)
 int release_pending(const synchronisation *c)
 {
     int refusal = MPI_SUCCESS;
+    /* A later epoch might not allow what these calls leave, so it is lost. */
+    bool last_chance =
+        c->kind == COMPLETE || (c->kind == FENCE && (c->assertion & MPI_MODE_NOSUCCEED));
     for (pending **link = &c->window->pending; *link;) {
         pending *p = *link;
-        if (completes(c, p) && !p->passed_over) {
+        if (p->passed_over && last_chance) {
+            unlink_and_free(c->window, link);
+        } else if (completes(c, p) && !p->passed_over) {
             int status = issue(p);
             refusal = refusal == MPI_SUCCESS ? status : refusal;
             unlink_and_free(c->window, link);
@@ -158,7 +164,7 @@ void settle_debts(window *w)
     for (pending **link = &w->pending; *link;) {
         pending *p = *link;
         if (p->stranded) {
-            PMPI_Win_lock(MPI_LOCK_SHARED, p->call.rank, 0, w->handle);
+            PMPI_Win_lock(MPI_LOCK_SHARED, p->call.rank, MPI_MODE_NOCHECK, w->handle);
             issue(p);
             PMPI_Win_unlock(p->call.rank, w->handle);
             unlink_and_free(w, link);

@@ -28,9 +28,10 @@ void hold(operation *c);
 /* Whether the call has to complete an operation that passes the test. */
 bool must_complete(const synchronisation *c, pending_test *test);
 
-/* Makes the call pass over those operations. They are carried out by the next call that completes
- * operations of their kind of epoch; after an unlock, by the window's next synchronisation. With
- * complete_only_locally, they send what their buffers hold now, and mustn't be ones that fetch. */
+/* Makes the call pass over those operations. They are carried out by the next flush or fence, or
+ * after an unlock by the window's next synchronisation; after MPI_Win_complete or a last fence,
+ * never. With complete_only_locally, they send what their buffers hold now, and mustn't be ones
+ * that fetch. */
 void leave_incomplete(synchronisation *c, pending_test *test);
 void complete_only_locally(synchronisation *c, pending_test *test);
 

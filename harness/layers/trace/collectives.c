@@ -72,7 +72,7 @@ static int neighbours(MPI_Comm comm)
     void *(side), const COUNT side##_counts[], const DISPL side##_displs[], MPI_Datatype side##_type
 #define V_ARGUMENTS(side) side, side##_counts, side##_displs, side##_type
 #define W(side, COUNT, DISPL)                                                                      \
-    void *(side), const COUNT side##_counts[], const DISPL side##_displs[],                          \
+    void *(side), const COUNT side##_counts[], const DISPL side##_displs[],                        \
         const MPI_Datatype side##_types[]
 #define W_ARGUMENTS(side) side, side##_counts, side##_displs, side##_types
 
