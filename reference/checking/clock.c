@@ -177,8 +177,12 @@ void ref_race_acquire(const ref_clock *clock)
 {
     if (!clock)
         return;
+    ref_timeline *timeline = &ref_timelines[ref_self->index];
+    ref_clock_clear(&timeline->phase_start.past);
     ref_race_acquire_lock(clock);
-    ref_timelines[ref_self->index].phase++;
+    timeline->phase++;
+    timeline->phase_start = ref_viewpoint_copy(&timeline->view);
+    timeline->phase_start.moment.tick--;
     ref_polling_judge_rank(ref_self->index);
 }
 

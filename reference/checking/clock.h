@@ -65,6 +65,7 @@ static inline ref_viewpoint ref_viewpoint_copy(const ref_viewpoint *view)
 typedef struct {
     ref_viewpoint view;
     unsigned phase; /* grows with each message, collective call or active-target epoch */
+    ref_viewpoint phase_start;
 } ref_timeline;
 
 extern ref_timeline *ref_timelines;

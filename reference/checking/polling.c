@@ -57,9 +57,11 @@ bool ref_polling_keeps_old_value(const ref_access *access)
 bool ref_polling_hides(const ref_access *write, ref_line *line, unsigned index)
 {
     const ref_trace *trace = &ref_line_traces(line)[index];
-    if (!write->window)
-        return trace->access->site.rank != write->site.rank || trace->access->phase == write->phase;
-    return !ref_trace_is_over(line, index, trace->bytes, &ref_timelines[write->window->owner].view);
+    /* An update is read by its target. Any rank may read a store, and is taken to know what the
+     * storing rank knew at its latest synchronisation. */
+    const ref_viewpoint *reader = write->window ? &ref_timelines[write->window->owner].view
+                                                : &ref_timelines[write->site.rank].phase_start;
+    return !ref_trace_is_over(line, index, trace->bytes, reader);
 }
 
 void ref_polling_add_write(ref_racing_read *read, const ref_trace *write, uint64_t bytes)

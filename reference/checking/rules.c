@@ -197,7 +197,8 @@ static void keep_in_line(visit *now)
     for (unsigned i = 0; i < line->count; i++) {
         ref_trace *trace = &traces[i];
         bool overlaps = trace->bytes & now->trace.bytes;
-        bool is_own = trace->access == access && same_elements(trace, &now->trace);
+        bool is_own = trace->access == access && same_elements(trace, &now->trace) &&
+                      trace->suspect == now->trace.suspect;
         if (!is_own && !(overlaps && stands_for(now, i))) {
             /* Traces stay in the order of time, which tells what a read has seen. */
             if (overlaps && (trace->access->effect.writes || access->effect.writes))
@@ -215,7 +216,6 @@ static void keep_in_line(visit *now)
         own->bytes |= now->trace.bytes;
         own->repeated |= now->trace.repeated;
         own->hides_write |= now->trace.hides_write;
-        own->suspect |= now->trace.suspect;
     }
     if (emptied)
         ref_line_compact(line);

@@ -17,10 +17,11 @@ void ref_lock_init(ref_lock *lock)
 
 void ref_lock_destroy(ref_lock *lock)
 {
-    if (lock->shared.clock)
-        ref_clock_free(lock->shared.clock);
-    if (lock->exclusive.clock)
-        ref_clock_free(lock->exclusive.clock);
+    ref_clock *clocks[] = {lock->shared.clock, lock->exclusive.clock, lock->unchecked_shared.clock,
+                           lock->unchecked_exclusive.clock};
+    for (size_t i = 0; i < sizeof clocks / sizeof *clocks; i++)
+        if (clocks[i])
+            ref_clock_free(clocks[i]);
 }
 
 static ref_lock *lock_of(const ref_claim *claim)
@@ -81,12 +82,29 @@ static void check_contention(const ref_claim *claim, const ref_claim *holder)
     }
 }
 
+static void require_known(const ref_claim *claim, const ref_lock_history *history)
+{
+    if (!ref_race_knows(history->clock))
+        report_false_nocheck(claim, history->site);
+}
+
+void ref_lock_request(const ref_claim *claim)
+{
+    if (!ref_options.races)
+        return;
+    require_known(claim, &lock_of(claim)->unchecked_exclusive);
+    if (claim->exclusive) {
+        require_known(claim, &claim->target->lock.unchecked_shared);
+        require_known(claim, &claim->origin->set->lock_all.unchecked_shared);
+    }
+}
+
 static void follow(ref_claim *claim, const ref_lock_history *history)
 {
-    if (!claim->unchecked)
+    if (claim->unchecked)
+        require_known(claim, history);
+    else
         ref_clock_join(&claim->granted, history->clock);
-    else if (!ref_race_knows(history->clock))
-        report_false_nocheck(claim, history->site);
 }
 
 static void grant(ref_claim *claim)
@@ -172,10 +190,18 @@ void ref_lock_acquire(ref_claim *claim)
         ref_race_acquire_lock(claim->granted);
 }
 
-static void remember(ref_lock_history *history, const ref_claim *claim)
+static void add_to_history(ref_lock_history *history, const ref_claim *claim)
 {
     ref_race_release(&history->clock);
     history->site = claim->site;
+}
+
+static void remember(ref_lock *lock, const ref_claim *claim)
+{
+    if (claim->unchecked)
+        add_to_history(claim->exclusive ? &lock->unchecked_exclusive : &lock->unchecked_shared,
+                       claim);
+    add_to_history(claim->exclusive ? &lock->exclusive : &lock->shared, claim);
 }
 
 void ref_lock_release(ref_claim *claim)
@@ -186,9 +212,9 @@ void ref_lock_release(ref_claim *claim)
     lock->unchecked_holders -= claim->unchecked;
     set->exclusive_locks -= claim->exclusive;
     if (ref_options.races) {
-        remember(claim->exclusive ? &lock->exclusive : &lock->shared, claim);
+        remember(lock, claim);
         if (claim->exclusive)
-            remember(&set->lock_all.exclusive, claim);
+            remember(&set->lock_all, claim);
     }
     if (claim->granted)
         ref_clock_free(claim->granted);

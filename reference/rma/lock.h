@@ -14,12 +14,15 @@ typedef struct {
 typedef struct {
     TAILQ_HEAD(, ref_claim) holders, waiters;
     int unchecked_holders;
-    /* In the lock on all targets, `exclusive` is that of every target's lock. */
-    ref_lock_history shared, exclusive;
+    /* In the lock on all targets, the exclusive ones are those of every target's lock. */
+    ref_lock_history shared, exclusive, unchecked_shared, unchecked_exclusive;
 } ref_lock;
 
 void ref_lock_init(ref_lock *lock);
 void ref_lock_destroy(ref_lock *lock);
+
+/* The running rank makes a claim, which is put off so far. */
+void ref_lock_request(const ref_claim *claim);
 
 /* Blocks until the running rank's claim is held. */
 void ref_lock_acquire(ref_claim *claim);

@@ -44,6 +44,7 @@ static void make_claim(ref_claim *claim, ref_window *window, ref_window *target,
                          .site = ref_self->call.site,
                          .origin = window,
                          .target = target};
+    ref_lock_request(claim);
     /* A lock that may protect loads and stores has to be held when the call returns. */
     bool local = !target || target == window || window->set->flavor == MPI_WIN_FLAVOR_SHARED;
     if (local || claim->unchecked || ref_choose(REF_CHOICE_RMA_LOCK, 2) == 0)

@@ -10,7 +10,6 @@ UNIFIED         the legal program is legal only in the unified model
 UNSANITIZED     a sanitizer would report the fault itself
 """
 
-import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -53,34 +52,35 @@ def each(pairs):
     return pytest.mark.parametrize("pair", pairs, ids=lambda pair: pair.name)
 
 
-def build(prefix, folder, compile_flags=(), link_flags=()):
-    mpicc = [prefix / "bin" / "mpicc", "--races"]
-    subprocess.run([*mpicc, *compile_flags, "-c", *SOURCES], cwd=folder, check=True)
-    subprocess.run([*mpicc, *link_flags, *folder.glob("*.o"), "-o", folder / "pairs"], check=True)
+def build(reference, name, *flags):
+    """Gives a function that runs a program. Only the library is sanitized, and the link."""
+    folder = reference.scratch / name
+    folder.mkdir()
+    mpicc = [reference.prefix / "bin" / "mpicc", "--races"]
+    program = folder / "pairs"
+    subprocess.run([*mpicc, *flags, "-c", *SOURCES], cwd=folder, check=True)
+    subprocess.run([*mpicc, *reference.flags, *folder.glob("*.o"), "-o", program], check=True)
 
-    def run(pair, twin, schedule, model="unified", *options):
-        launch = ["-n", str(pair.ranks), "--schedule", str(schedule), "--model", model, *options]
-        command = [prefix / "bin" / "mpiexec", *launch, folder / "pairs", pair.name, twin]
-        # A fault that ends the run early leaves memory behind.
-        env = {**os.environ, "ASAN_OPTIONS": f"detect_leaks={int(twin == 'legal')}"}
-        return subprocess.run(command, capture_output=True, text=True, timeout=60, env=env)
+    def run(pair, twin, schedule, model="unified", races=True):
+        settings = {"schedule": schedule, "model": model, "races": races}
+        return reference.run(program, pair.ranks, pair.name, twin, **settings)
 
     return run
 
 
 @pytest.fixture(scope="module")
-def run(reference, tmp_path_factory):
-    return build(reference, tmp_path_factory.mktemp("pairs"))
+def run(reference):
+    return build(reference, "pairs")
 
 
 @pytest.fixture(scope="module")
-def run_optimised(reference, tmp_path_factory):
-    return build(reference, tmp_path_factory.mktemp("pairs"), ["-O2"])
+def run_optimised(reference):
+    return build(reference, "optimised-pairs", "-O2")
 
 
 @pytest.fixture(scope="module")
-def run_sanitized(sanitized_reference, sanitizers, tmp_path_factory):
-    return build(sanitized_reference, tmp_path_factory.mktemp("pairs"), link_flags=sanitizers)
+def run_sanitized(sanitized_reference):
+    return build(sanitized_reference, "pairs")
 
 
 def assert_clean(pair, ran):
@@ -110,7 +110,7 @@ def test_legal_program_is_never_flagged(run, run_optimised, pair):
             assert_clean(pair, run(pair, "legal", schedule, model))
     for schedule in 1, 2:
         assert_clean(pair, run_optimised(pair, "legal", schedule))
-        assert_clean(pair, run(pair, "legal", schedule, "unified", "--no-races"))
+        assert_clean(pair, run(pair, "legal", schedule, races=False))
 
 
 @each(TWINS)
@@ -118,7 +118,7 @@ def test_broken_twin_is_flagged(run, pair):
     model = "separate" if "SEPARATE" in pair.traits else "unified"
     runs = [run(pair, "broken", schedule, model) for schedule in range(4)]
     if "RACES" not in pair.traits:
-        runs.append(run(pair, "broken", 1, model, "--no-races"))
+        runs.append(run(pair, "broken", 1, model, races=False))
     missed = [ran for ran in runs if not is_flagged(pair, ran)]
     if "SOME_SCHEDULES" in pair.traits:
         assert len(missed) < len(runs), missed[0].stderr

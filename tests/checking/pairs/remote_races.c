@@ -239,8 +239,8 @@ PAIR(accumulates_out_of_step, 2, "element boundaries", RACES)
     static int memory[8];
     MPI_Win_create(memory, sizeof memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     fence(0);
-    MPI_Accumulate(data, 4, MPI_INT, 0, rank * (broken ? 2 : 4), 4, MPI_INT, MPI_SUM,
-                   win); // blamed
+    int byte = rank * (broken ? 2 : 4);
+    MPI_Accumulate(data, 4, MPI_INT, 0, byte, 4, MPI_INT, MPI_SUM, win); // blamed
     fence(0);
 }
 
