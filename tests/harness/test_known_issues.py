@@ -47,6 +47,14 @@ def test_a_known_breakdown_costs_one_launch_on_each_stack(user, how):
     assert len(list(user.out.glob("launches/*/*/plan"))) == 3
 
 
+def test_a_known_fault_cannot_damage_other_cases(user):
+    user.add_stack(misbehave="damaged")
+    options = user.add_issue(fails="wrong", tests=["*/before"])
+    assert user.run(*options).status == 0
+    user.add_issue(id="other", fails="wrong", where=THREES)
+    assert user.run(*options).line("allreduce")["verdict"] == "pass"
+
+
 def test_an_issue_that_no_longer_shows_is_pointed_out(user):
     user.add_stack()
     ran = user.run(*user.add_issue(fails="crash", where=THREES))

@@ -83,6 +83,7 @@ def test_a_failure_that_needs_earlier_cases_still_fails(user):
     assert (ran.status, line["failed_cases"]) == (1, [2])
     assert (line["retries"], line["recurred"]) == (3, 0)
     assert "0 of 3 launches" in ran.stdout
+    assert "again when launched after case sample/alone/before:0" in line["message"]
 
 
 def test_ranks_that_never_finalize_fail(user):

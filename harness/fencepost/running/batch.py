@@ -1,6 +1,7 @@
 """Launches the cases of many tests on one stack, and carries on after crashes and hangs."""
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,8 @@ from fencepost.expectations import Expected
 from fencepost.known_issues import Issue, Params
 from fencepost.launch import Case, Launch, launch_suite, write_plan
 from fencepost.reachability import unreachable_hosts
-from fencepost.running.outcomes import Outcome, breakdown, group_failures, judge
+from fencepost.results import FAILURES
+from fencepost.running.outcomes import PASSED, Outcome, breakdown, group_failures, judge
 from fencepost.running.request import Request
 from fencepost.stacks import Stack
 
@@ -67,25 +69,20 @@ class Batch:
         return {**self._recorded_params(case.test)[case.number], "np": [self._np], "nodes": [nodes]}
 
     def run(self, cases: Sequence[Case], advisory: bool) -> None:
-        """Cases that are known to end a launch run apart, so that they can't harm the others."""
-        ordinary, crashing, hanging = [], [], []
+        """The cases of known issues run apart, so that they can't harm the others."""
+        groups: dict[str, list[Case]] = {"pass": [], "wrong": [], "crash": [], "hang": []}
         for case in cases:
-            if any(issue.fails_by("hang") for issue in self.issues_of(case)):
-                hanging.append(case)
-            elif any(issue.fails_by("crash") for issue in self.issues_of(case)):
-                crashing.append(case)
-            else:
-                ordinary.append(case)
+            known = (kind for kind in reversed(FAILURES) if self._issue_for(case, kind))
+            groups[next(known, "pass")].append(case)
         self._is_advisory = advisory
         self.error = self._lost_hosts()
-        brief = min(self._request.timeout, _EXPECTED_HANG_SECONDS)
-        timeout = brief if advisory and not self._stack.is_reference else self._request.timeout
-        self._run_to_the_end(ordinary, timeout)
-        self._run_to_the_end(crashing, timeout)
-        self._run_to_the_end(hanging, brief)
-        if not self._stack.is_reference and not advisory:
+        for expected, group in groups.items():
+            is_brief = expected == "hang" or (advisory and not self._stack.is_reference)
+            limit = _EXPECTED_HANG_SECONDS if is_brief else math.inf
+            self._run_to_the_end(group, min(self._request.timeout, limit))
+        if not self._stack.is_reference and not advisory and len(cases) > 1:
             for first, *_ in group_failures(self.outcomes):
-                if not self.outcomes[first].issue and len(cases) > 1:
+                if not self.outcomes[first].issue:
                     self._retry_alone(first)
 
     def _issues_of(self, case: Case) -> list[Issue]:
@@ -106,12 +103,18 @@ class Batch:
     def _run_to_the_end(self, cases: Sequence[Case], timeout: float) -> None:
         while self._may_launch() and (plan := [case for case in cases if self._is_due(case)]):
             launch = self._launch(plan, timeout)
-            for case, outcome in judge(launch, plan).items():
-                self._note(case, outcome)
+            outcomes = judge(launch, plan)
             if launch.ending in ("crash", "hang") and launch.culprit is None:
-                self._blame_outside_cases(launch, plan, timeout)
+                outcomes |= self._blame_outside_cases(launch, plan, timeout)
             elif launch.ending == "complete" and launch.judged != len(plan):
                 self.error = f"the ranks ended after {launch.judged} of {len(plan)} cases"
+            for case, outcome in outcomes.items():
+                is_new = outcome.ends_launch and not self._issue_for(case, outcome.verdict)
+                if is_new and self.issues_of(case) and len(plan) > 1:
+                    # Known faults have run before it, so only a launch of its own can tell.
+                    self._run_to_the_end([case], timeout)
+                else:
+                    self._note(case, outcome)
 
     def _is_due(self, case: Case) -> bool:
         """Whether a case is still to run. Notes why, if it never will."""
@@ -140,35 +143,39 @@ class Batch:
         else:
             self._crashes[case.test] += 1
 
-    def _blame_outside_cases(self, launch: Launch, plan: Sequence[Case], timeout: float) -> None:
-        """A launch broke down outside any case. Finds the cause by halving the plan."""
+    def _blame_outside_cases(
+        self, launch: Launch, plan: Sequence[Case], timeout: float
+    ) -> dict[Case, Outcome]:
         if launch.judged == 0 and not launch.reached_finalize:
             self.error = f"the ranks didn't reach the first case: {launch.reason}"
-            return
+            return {}
 
         def breaks_down(part: Sequence[Case]) -> bool:
             return self._may_launch() and self._launch(part, timeout).ending == launch.ending
 
-        suspects, note = plan, ""
         if breaks_down([]):
-            note = ", even when no case has run"
-        while len(suspects) > 1 and not note:
-            halves = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-            if guilty := next(filter(breaks_down, halves), None):
-                suspects = guilty
-            else:
-                note = f", after the {len(suspects)} cases from {suspects[0]} to this one"
-        self._note(suspects[-1], breakdown(launch, note or ", after this case"))
+            return {plan[-1]: breakdown(launch, ", even when no case has run")}
+        suspects = _narrow(plan, breaks_down)
+        return {suspects[-1]: breakdown(launch, f", after {_span(suspects)}")}
 
     def _retry_alone(self, case: Case) -> None:
         outcome = self.outcomes[case]
+
+        def fails_after(others: Sequence[Case]) -> bool:
+            if not self._may_launch():
+                return False
+            plan = [*others, case]
+            launch = self._launch(plan, self._request.timeout)
+            broke_down = launch.ending in ("crash", "hang")
+            return broke_down or judge(launch, plan).get(case, PASSED).is_failure
+
         while outcome.retries < RETRIES and not outcome.recurred and self._may_launch():
-            launch = self._launch([case], self._request.timeout)
-            if launch.ending in ("error", "stopped"):
-                return
-            again = judge(launch, [case]).get(case)
             outcome.retries += 1
-            outcome.recurred += launch.ending != "complete" or bool(again and again.is_failure)
+            outcome.recurred += fails_after([])
+        if not outcome.recurred and outcome.verdict != "hang" and case in outcome.plan:
+            earlier = outcome.plan[: outcome.plan.index(case)]
+            if earlier and fails_after(earlier):
+                outcome.damaged_by = _span(_narrow(earlier, fails_after))
 
     def _launch(self, plan: Sequence[Case], timeout: float) -> Launch:
         folder = next(self._folders)
@@ -195,3 +202,20 @@ class Batch:
         elif all(launch.hosts):
             self.hosts = launch.hosts
         return launch
+
+
+def _narrow(suspects: Sequence[Case], fails: Callable[[Sequence[Case]], bool]) -> Sequence[Case]:
+    """Halves a plan that fails for as long as one half does."""
+    while len(suspects) > 1:
+        middle = len(suspects) // 2
+        guilty = next(filter(fails, (suspects[:middle], suspects[middle:])), None)
+        if not guilty:
+            break
+        suspects = guilty
+    return suspects
+
+
+def _span(cases: Sequence[Case]) -> str:
+    if len(cases) == 1:
+        return f"case {cases[0]}"
+    return f"the {len(cases):,} cases from {cases[0]} to {cases[-1]}"

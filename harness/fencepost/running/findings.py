@@ -62,6 +62,8 @@ def _failure_line(
     account = [explanation.description, *explanation.differences[:_MOST_DIFFERENCES]]
     if not explanation.differences:
         account.append(outcome.message)
+    if outcome.damaged_by:
+        account.append(f"it fails again when launched after {outcome.damaged_by}")
     if outcome.issue:
         line.known = outcome.issue.id
         account.insert(0, outcome.issue.title)

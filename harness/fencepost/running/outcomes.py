@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fencepost.known_issues import Issue, Params, Value
@@ -20,12 +20,18 @@ class Outcome:
     issue: Issue | None = None  # that it is known as, or was left out for
     launch: Path | None = None  # the folder with its saved observations
     output: str | None = None
+    plan: Sequence[Case] = ()  # of that launch
     retries: int = 0
     recurred: int = 0
+    damaged_by: str | None = None  # the earlier cases that it needs in order to fail
 
     @property
     def is_failure(self) -> bool:
         return self.verdict in FAILURES
+
+    @property
+    def ends_launch(self) -> bool:
+        return self.verdict in ("crash", "hang")
 
 
 PASSED = Outcome("pass")
@@ -41,11 +47,11 @@ def judge(launch: Launch, plan: Sequence[Case]) -> dict[Case, Outcome]:
                 noted.setdefault(case, Outcome("unsupported", record.message))
             elif record.event in ("wrong", "differs") and not noted.get(case, PASSED).is_failure:
                 message = record.message or f"rank {rank} observed other values than the reference"
-                noted[case] = Outcome("wrong", message, launch=launch.folder)
+                noted[case] = Outcome("wrong", message, launch=launch.folder, plan=plan)
     judged = 0 if launch.ending == "error" else launch.judged
     outcomes = {case: noted.get(case, PASSED) for case in plan[:judged]}
     if launch.ending in ("crash", "hang") and launch.culprit is not None:
-        outcomes[plan[launch.culprit]] = breakdown(launch)
+        outcomes[plan[launch.culprit]] = replace(breakdown(launch), plan=plan)
     return outcomes
 
 
