@@ -8,7 +8,7 @@ import pytest
 
 
 def mend(user):
-    user.config.write_text(user.config.read_text().replace('"hang"', '"no"'))
+    user.config.write_text(user.config.read_text().replace('MISBEHAVE = "', 'MISBEHAVE = "no '))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_an_interrupted_run_reports_what_ran_and_resumes(user, library, number):
 @pytest.mark.parametrize("library", ["mpich", "openmpi"])
 def test_a_killed_run_leaves_no_rank_and_resumes(user, library):
     user.add_stack("first", library)
-    user.add_stack("second", library, misbehave="hang")
+    user.add_stack("second", library, misbehave="hang_on")
     process = user.start_hanging()
     user.wait_until(lambda: (user.out / "results.jsonl").read_text().count("\n") == 3)
     assert user.command("run", "--out", user.out).is_refusal("another fencepost is writing")

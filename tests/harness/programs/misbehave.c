@@ -30,7 +30,8 @@ static void hang(void)
     FILE *file = sign ? fopen(sign, "w") : NULL;
     if (file)
         fclose(file);
-    signal(SIGTERM, SIG_IGN);
+    if (is("hang_on"))
+        signal(SIGTERM, SIG_IGN);
     for (;;)
         pause();
 }
@@ -59,7 +60,7 @@ int MPI_Allreduce(const void *in, void *out, int count, MPI_Datatype type, MPI_O
         flood();
     if (is("crash") || is("flood") || (is("damaged") && broadcasts > 0))
         raise(SIGSEGV);
-    if (is("hang"))
+    if (is("hang") || is("hang_on"))
         hang();
     if (is("leave"))
         _exit(0);

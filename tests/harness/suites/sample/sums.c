@@ -1,4 +1,5 @@
 /* A suite that is small enough for the harness's tests to launch many times. */
+#include "driver/case.h"
 #include "fencepost.h"
 
 enum { MOST = 4 };
@@ -6,7 +7,7 @@ enum { MOST = 4 };
 /* Cases 2, 6, 10, ... have a count of 3, on which programs/misbehave.c acts. */
 FP_TEST(sums, allreduce, "6.9.6", .cases = 12)
 {
-    int count = 1 + fp_enumerate(t, MOST), in[MOST], out[MOST] = {0};
+    int count = 1 + (int)(t->number % MOST), in[MOST], out[MOST] = {0};
     fp_param_int(t, "count", count);
     for (int i = 0; i < count; i++)
         in[i] = 100 * (i + 1) + fp_world_rank(t);
