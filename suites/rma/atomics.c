@@ -40,6 +40,7 @@ static bool enter_arena(fp_case *t, unsigned groups, int length, arena *a)
     if (size > MOST_IN_A_BYTE && a->basic->number_bytes == 1)
         a->basic = fp_find_basic(MPI_INT);
     a->window->granule = a->window->alignment = a->basic->extent;
+    a->window->style = FP_TIDY_WINDOW;
     a->owner = fp_draw(t, size);
     a->rounds = fp_choose_rounds(t, size, a->basic->extent == 1 ? MOST_IN_A_BYTE : TOTAL_ROUNDS);
     FP_DESCRIBE(t, "%d rounds on %d × %s at rank %d", a->rounds, length, a->basic->name, a->owner);

@@ -33,7 +33,7 @@ static void expect_error(fp_case *t, epoch kind, int (*mistake)(MPI_Win win, int
     if (!window)
         return;
     window->granule = 1;
-    window->hinting = FP_PLAIN_WINDOW;
+    window->style = FP_PLAIN_WINDOW;
     fp_open_zeroed_window(t, window, CELLS * sizeof(int));
     bool is_culprit = window->comm.rank == 0;
 

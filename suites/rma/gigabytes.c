@@ -32,7 +32,7 @@ static void write_and_read_back(fp_case *t, size_t first, int count)
     int target = window->comm.size - 1;
     bool is_origin = window->comm.rank == 0, accumulates = fp_enumerate(t, 2);
     fp_param(t, "call", accumulates ? "MPI_Accumulate" : "MPI_Put");
-    window->hinting = FP_PLAIN_WINDOW;
+    window->style = FP_PLAIN_WINDOW;
     fp_open_window(t, window, window->comm.rank == target ? WORDS * sizeof(uint64_t) : 0);
     uint64_t *words = fp_alloc(t, is_origin ? (size_t)count : 0, sizeof *words);
     for (size_t i = 0; is_origin && i < (size_t)count; i++)

@@ -7,7 +7,7 @@ static void live_once(fp_case *t, fp_window *window)
 {
     enum { CELLS = 16 << 10 };
     int target = (window->comm.rank + 1) % window->comm.size;
-    window->hinting = FP_PLAIN_WINDOW;
+    window->style = FP_PLAIN_WINDOW;
     fp_open_zeroed_window(t, window, CELLS * sizeof(int));
     FP_CALL(MPI_Win_lock_all(0, window->handle));
     fp_fetch_and_op(window, target, 0, MPI_SUM, 1);

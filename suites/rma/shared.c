@@ -14,7 +14,7 @@ typedef struct {
 
 static bool open_segments(fp_case *t, unsigned uses, segments *s)
 {
-    uses |= FP_USES_LOCKS | FP_USES_UNEQUAL_SIZES;
+    uses |= FP_USES_LOCKS | FP_USES_UNEQUAL_SIZES | FP_USES_EXACT_SIZE;
     s->window = fp_choose_window(t, fp_use_flavour(t, FP_SHARED), 1, uses);
     if (!s->window)
         return false;
@@ -29,7 +29,7 @@ static bool open_segments(fp_case *t, unsigned uses, segments *s)
     fp_param_flag(t, "empty_segment", has_empty);
     FP_DESCRIBE(t, "ints by rank: %s", fp_ints_text(t, s->cells, comm.size));
     s->window->granule = s->window->alignment = sizeof(int);
-    s->window->hinting = fp_one_in(t, 2) ? FP_MANY_HINTS : FP_SOME_HINTS;
+    s->window->style = fp_one_in(t, 2) ? FP_HINTED_WINDOW : FP_ANY_WINDOW;
     fp_open_zeroed_window(t, s->window, (size_t)s->cells[comm.rank] * sizeof(int));
     return true;
 }

@@ -94,7 +94,7 @@ FP_TEST(win_free, memory_reused_at_once, "12.2.5", .cases = 120)
     fp_window *window = fp_choose_window(t, fp_enumerate_flavour(t), 1, 0);
     if (!window)
         return;
-    window->hinting = FP_MANY_HINTS;
+    window->style = FP_HINTED_WINDOW;
     fp_open_zeroed_window(t, window, CELLS * sizeof(int));
     pass_round(t, window, NEW, NULL);
     fp_choose_late_rank(t, window->comm, 4);
@@ -213,7 +213,7 @@ FP_TEST(win_free, thousands_of_cycles, "12.2.5", .cases = 4)
         return;
     fp_param_int(t, "cycles", cycles);
     for (int cycle = 0; cycle < cycles; cycle++) {
-        window->hinting = FP_PLAIN_WINDOW;
+        window->style = FP_PLAIN_WINDOW;
         fp_open_zeroed_window(t, window, CELLS * sizeof(int));
         if (cycle % 100 == 0 || cycle == cycles - 1)
             pass_round(t, window, cycle, NULL);

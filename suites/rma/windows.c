@@ -18,7 +18,8 @@ FP_TEST(windows, predefined_attributes, "12.2.6", .cases = 80)
 {
     const int flavours[FP_FLAVOURS] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
                                        MPI_WIN_FLAVOR_SHARED, MPI_WIN_FLAVOR_DYNAMIC};
-    fp_window *window = fp_choose_window(t, fp_enumerate_flavour(t), 1, FP_USES_UNEQUAL_SIZES);
+    fp_window *window =
+        fp_choose_window(t, fp_enumerate_flavour(t), 1, FP_USES_UNEQUAL_SIZES | FP_USES_EXACT_SIZE);
     if (!window)
         return;
     int words = fp_choose_int(t, "words", 0, 40) + window->comm.rank % 3;
@@ -155,7 +156,7 @@ FP_TEST(windows, overlapping, "12.2.1", .cases = 30)
     fp_window *whole = fp_choose_window(t, fp_use_flavour(t, FP_CREATED), 1, 0);
     if (!whole)
         return;
-    whole->hinting = FP_PLAIN_WINDOW;
+    whole->style = FP_PLAIN_WINDOW;
     fp_open_zeroed_window(t, whole, CELLS * sizeof(int));
     MPI_Win tail;
     FP_CALL(MPI_Win_create(fp_own_cells(whole) + SHIFT, (CELLS - SHIFT) * sizeof(int), sizeof(int),

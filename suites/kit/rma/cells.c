@@ -8,8 +8,10 @@ fp_window *fp_plan_cells(fp_case *t, int least_size)
 {
     fp_window *window = fp_choose_window(t, fp_enumerate_flavour(t), least_size,
                                          FP_USES_LOCKS | FP_USES_ORDERING | FP_USES_NO_OP);
-    if (window)
+    if (window) {
         window->granule = window->alignment = sizeof(int);
+        window->style = FP_TIDY_WINDOW;
+    }
     return window;
 }
 

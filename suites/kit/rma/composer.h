@@ -14,7 +14,8 @@ typedef struct {
     int late_player, lingers_left;
     fp_players stored; /* who has stored to the window since synchronising it */
     bool gives_assertions, is_filled;
-    bool is_quiet; /* a barrier has followed every remote lock */
+    bool is_quiet;                         /* a barrier has followed every remote lock */
+    fp_players unchecked[FP_MOST_PLAYERS]; /* whom each has locked with MPI_MODE_NOCHECK */
     bool flush_epochs_lock_all;
 } fp_composer;
 

@@ -35,8 +35,8 @@ static unsigned facts_about(const fp_window *window)
 
 MPI_Info fp_choose_hints(fp_case *t, const fp_window *window)
 {
-    bool many = window->hinting == FP_MANY_HINTS;
-    if (window->hinting == FP_PLAIN_WINDOW || !fp_one_in(t, many ? 1 : 3))
+    bool many = window->style == FP_HINTED_WINDOW;
+    if (window->style == FP_PLAIN_WINDOW || !fp_one_in(t, many ? 1 : 3))
         return MPI_INFO_NULL;
     MPI_Info info;
     FP_CALL(MPI_Info_create(&info));

@@ -27,6 +27,12 @@ static fp_step *add_lock(fp_composer *c, fp_step_kind kind, fp_players who, fp_p
     fp_step *lock = fp_add_step(c, kind, who, target);
     if (has_no_rival)
         fp_assert_singly(c, lock, FP_NOCHECK, who);
+    FP_EACH_PLAYER (origin, who) {
+        if (lock->asserting[FP_NOCHECK] & FP_ONLY(origin))
+            c->unchecked[origin] |= target;
+        else if (c->unchecked[origin] & target)
+            fp_param(c->t, "relock", "after_no_check");
+    }
     return lock;
 }
 
@@ -36,8 +42,8 @@ static void add_local_access(fp_composer *c, const fp_epoch *ended)
     FP_EACH_PLAYER (owner, owners_of_regions(c)) {
         fp_players self = FP_ONLY(owner);
         bool is_exclusive = c->is_quiet && fp_one_in(c->t, 2);
-        fp_step *lock =
-            fp_add_step(c, is_exclusive ? FP_STEP_LOCK_EXCLUSIVE : FP_STEP_LOCK_SHARED, self, self);
+        fp_step *lock = add_lock(c, is_exclusive ? FP_STEP_LOCK_EXCLUSIVE : FP_STEP_LOCK_SHARED,
+                                 self, self, false);
         if (ended)
             fp_add_observations(c, ended, self, NULL);
         else

@@ -74,10 +74,10 @@ static void *take_memory(fp_window *window, size_t bytes)
 static void choose_memory(fp_case *t, fp_window *window)
 {
     static const char *const sources[] = {"alloc_mem", "malloc", "static"};
-    bool is_plain = window->hinting == FP_PLAIN_WINDOW;
+    bool is_plain = window->style == FP_PLAIN_WINDOW;
     int source = fp_draw(t, is_plain ? 1 : FP_LENGTH(sources));
     size_t offset = 0;
-    if (!is_plain && fp_one_in(t, 6))
+    if (window->style < FP_TIDY_WINDOW && fp_one_in(t, 6))
         offset = window->alignment * (size_t)fp_draw_between(t, 1, 3);
     fp_param(t, "memory", sources[source]);
     fp_param(t, "base", offset % _Alignof(max_align_t) ? "offset" : "aligned");
@@ -128,11 +128,15 @@ static void close_window(void *object)
 
 void fp_open_window(fp_case *t, fp_window *window, size_t bytes)
 {
-    window->bytes = bytes;
+    const size_t step = _Alignof(max_align_t);
+    bool is_exact =
+        (window->uses & FP_USES_EXACT_SIZE) || (window->style < FP_TIDY_WINDOW && fp_one_in(t, 5));
+    fp_param(t, "size", is_exact ? "exact" : "rounded");
+    window->bytes = is_exact ? bytes : (bytes + step - 1) / step * step;
     choose_disp_units(t, window);
     int shown = window->comm.size < FP_DISP_UNITS ? window->comm.size : FP_DISP_UNITS;
-    FP_DESCRIBE(t, "window: %s, disp_unit by rank %s", fp_flavour_names[window->flavour],
-                fp_ints_text(t, window->disp_units, shown));
+    FP_DESCRIBE(t, "window: %s%s, disp_unit by rank %s", fp_flavour_names[window->flavour],
+                is_exact ? ", of the exact size" : "", fp_ints_text(t, window->disp_units, shown));
     if (window->flavour == FP_CREATED || window->flavour == FP_DYNAMIC)
         choose_memory(t, window);
 
@@ -155,7 +159,7 @@ void fp_open_zeroed_window(fp_case *t, fp_window *window, size_t bytes)
     if (window->uses & FP_USES_LOCKS)
         fp_lock_own(window);
     if (bytes > 0)
-        memset(window->memory, 0, bytes);
+        memset(window->memory, 0, window->bytes);
     if (window->uses & FP_USES_LOCKS) {
         fp_unlock_own(window);
         FP_CALL(MPI_Barrier(window->comm.handle));

@@ -11,12 +11,14 @@ typedef enum {
     FP_USES_NO_OP = 1 << 2,    /* beside another operation */
     FP_USES_UNEQUAL_SIZES = 1 << 3,
     FP_USES_CONTIGUITY = 1 << 4, /* of a shared window */
+    FP_USES_EXACT_SIZE = 1 << 5, /* otherwise the size is mostly rounded up */
 } fp_window_use;
 
 typedef enum { FP_FROM_ALLOC_MEM, FP_FROM_MALLOC, FP_FROM_STATIC } fp_memory_source;
 
-/* A plain window has no hints, and aligned memory from MPI_Alloc_mem. */
-typedef enum { FP_SOME_HINTS, FP_MANY_HINTS, FP_PLAIN_WINDOW } fp_hinting;
+/* A tidy window has an aligned base and size. A plain one also has no hints, and its memory is
+ * from MPI_Alloc_mem. */
+typedef enum { FP_ANY_WINDOW, FP_HINTED_WINDOW, FP_TIDY_WINDOW, FP_PLAIN_WINDOW } fp_window_style;
 
 enum { FP_DISP_UNITS = 8 };
 
@@ -27,7 +29,7 @@ typedef struct {
     unsigned uses;
     size_t granule;   /* offsets into the window are multiples of this */
     size_t alignment; /* that its elements need */
-    fp_hinting hinting;
+    fp_window_style style;
 
     MPI_Win handle;
     unsigned char *memory;
@@ -46,7 +48,7 @@ fp_window *fp_plan_window(fp_case *t, fp_flavour flavour, fp_comm comm, unsigned
 fp_window *fp_choose_window(fp_case *t, fp_flavour flavour, int least_size, unsigned uses);
 
 /* Collective. The memory's contents are undefined. The case's end frees what the test hasn't.
- * Sets `memory`, `base` (aligned or offset), `disp_unit` and `hint`. */
+ * Sets `memory`, `base` (aligned or offset), `size` (rounded or exact), `disp_unit` and `hint`. */
 void fp_open_window(fp_case *t, fp_window *window, size_t bytes);
 /* Also zeroes the memory, and returns when any rank may start an epoch on it. */
 void fp_open_zeroed_window(fp_case *t, fp_window *window, size_t bytes);
