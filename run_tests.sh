@@ -11,7 +11,7 @@ cd "$root" || exit 2
 if [[ ${1-} == --install ]]; then
     shift
     install_system clang-format clang-tidy shellcheck git iproute2 environment-modules \
-        slurmctld slurmd slurm-client munge
+        slurmctld slurmd slurm-client munge chromium
 fi
 set_up_venv "[dev]"
 

@@ -1,6 +1,7 @@
 """Which differences in speed are real: significant among all those tried, and large enough."""
 
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -46,10 +47,13 @@ class Change:
         return f"{self.ratio:.2f}× ({low:.2f}–{high:.2f})"
 
     @property
-    def medians_text(self) -> str:
-        if self.points > 1:
+    def values_text(self) -> str:
+        """Old and new, at the same state of the machine."""
+        if self.points > 1 or not self.estimate:
             return ""
-        return " → ".join(value_text(side.median, side.unit) for side in (self.old, self.new))
+        before = math.exp(statistics.median(self.estimate.old))
+        values = (self.new.cost(time) for time in (before, before * self.ratio))
+        return " → ".join(value_text(value, self.new.unit) for value in values)
 
 
 def pair_points(old: Iterable[Timing], new: Iterable[Timing]) -> list[Pair]:

@@ -33,7 +33,7 @@ def print_comparison(comparison: Comparison) -> None:
     _print_section("New failures", [_failure_text(line, in_full=True) for line in failures.new])
     _print_section("Fixed", [_failure_text(line, in_full=False) for line in failures.fixed])
     for verdict in ("slower", "faster"):
-        title = f"{verdict.capitalize()} (time as a ratio, with its 95% interval; the medians)"
+        title = f"{verdict.capitalize()} (time as a ratio, with its 95% interval)"
         _print_section(title, [change_text(change) for change in comparison.called(verdict)])
     dropped = f" {failures.dropped} tests and timings weren't repeated." if failures.dropped else ""
     say(f"\nFailures: {len(failures.new)} new, {len(failures.fixed)} fixed.{dropped}")
@@ -42,7 +42,7 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def change_text(change: Change) -> str:
-    return f"{change.ratio_text}  {change.new.stack}  {change.label}  {change.medians_text}".strip()
+    return f"{change.ratio_text}  {change.new.stack}  {change.label}  {change.values_text}".strip()
 
 
 def _failure_text(line: Outcome, in_full: bool) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from fencepost import summary
 from fencepost.comparing.comparison import Comparison
 from fencepost.comparing.guidelines import find_anomalies, overlaps
@@ -84,7 +86,7 @@ class Content:
         found = [f"Incomplete: {self.run.incomplete}."] if self.run.incomplete else []
         found += [f"{stack.name}: {stack.error}" for stack in self.run.stacks if stack.error]
         if self.results or not (self.timings or self.heat_maps):
-            found += summary.problems(self.run, self.results)
+            found += summary.problems(replace(self.run, incomplete=None), self.results)
         return list(dict.fromkeys(found))
 
     @property

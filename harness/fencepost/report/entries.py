@@ -1,5 +1,6 @@
 """The lines of a run that aren't plain passes, with their reproducers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from fencepost.results import FAILURES, Result
 from fencepost.timing.store import Untimed
 
 _LONGEST_REPRODUCER = 200_000
+_FINDING = re.compile(r"^rank \d+, |: ranks? \d[^:]* (in|after) MPI_")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,12 @@ class Entry:
     section: str = ""
     output: str | None = None
     reproducer: Reproducer | None = None
+
+    @property
+    def gist(self) -> str:
+        """A message describes its case first, and then what went wrong."""
+        found = (line for line in self.details if _FINDING.search(line))
+        return next(found, self.details[0] if self.details else "")
 
 
 def status_of(line: Result | Untimed) -> str:

@@ -3,14 +3,14 @@
 {% set axis = "x" if plot.rows else "y" %}
 {% set key_columns = 3 if plot.stacks | map("length") | max < 17 else 1 %}
 {% set key_height = 18 * (styles | length / key_columns) | round(method="ceil") | int %}
-{% set height = 110 + plot.rows | length * (12 + 5 * styles | length) if plot.rows else 340 %}
+{% set height = 125 + plot.rows | length * (12 + 5 * styles | length) if plot.rows else 340 %}
 reset
 set encoding utf8
 set terminal svg size 580,{{ height + key_height }} font 'sans-serif,12' noenhanced background '#ffffff'
 set output '{{ plot.name }}.svg'
 set title {{ (plot.title ~ (" (oversubscribed)" if plot.timings | selectattr("oversubscribed") | first is defined else "")) | gnuplot }}
-set key at screen 0.5,0.01 center bottom horizontal maxcolumns {{ key_columns }} Left reverse samplen 2
-set bmargin at screen {{ (52 + key_height) / (height + key_height) }}
+set key at screen 0.5,0.01 center bottom vertical maxrows {{ key_height // 18 }} Left reverse samplen 2
+set bmargin at screen {{ ((68 + key_height) / (height + key_height)) | round(3) }}
 set border linecolor '#777777'
 set grid xtics ytics linetype 1 linecolor '#e4e4e4'
 set tics nomirror scale 0.5 textcolor '#222222'
