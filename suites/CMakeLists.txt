@@ -34,16 +34,24 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 set_source_files_properties(kit/driver/expectations.c PROPERTIES
   COMPILE_DEFINITIONS "FP_SOURCE_STAMP=0x${stamp}U")
 
-add_executable(fencepost-suite ${sources})
-target_include_directories(fencepost-suite PRIVATE kit)
-target_compile_definitions(fencepost-suite PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(fencepost-suite PRIVATE m)
+add_library(tests OBJECT ${sources})
+target_include_directories(tests PUBLIC kit)
+target_compile_definitions(tests PUBLIC _POSIX_C_SOURCE=200809L)
+target_link_libraries(tests PUBLIC m)
+
+add_executable(fencepost-suite)
+target_link_libraries(fencepost-suite PRIVATE tests)
+
+# For the reference only.
+file(GLOB transcript CONFIGURE_DEPENDS kit/transcript/*.c)
+add_executable(fencepost-transcript EXCLUDE_FROM_ALL ${transcript})
+target_link_libraries(fencepost-transcript PRIVATE tests)
 
 # Some libraries that declare MPI-3.1 have the persistent collectives of MPI-4.0.
 include(CheckSymbolExists)
 check_symbol_exists(MPI_Bcast_init mpi.h FP_HAS_PERSISTENT_COLLECTIVES)
 if(FP_HAS_PERSISTENT_COLLECTIVES)
-  target_compile_definitions(fencepost-suite PRIVATE FP_HAS_PERSISTENT_COLLECTIVES)
+  target_compile_definitions(tests PRIVATE FP_HAS_PERSISTENT_COLLECTIVES)
 endif()
 
 file(GLOB timing CONFIGURE_DEPENDS kit/timing/*.c)

@@ -2,6 +2,7 @@
 
 #include "driver/case.h"
 #include "hash.h"
+#include "listener.h"
 
 #include <string.h>
 
@@ -28,6 +29,8 @@ fp_buffer fp_plan_buffer(const char *name, fp_layout layout, size_t guard_bytes,
      * another gives a wrong value and doesn't damage the heap. */
     const fp_type *type = layout.type;
     MPI_Aint low = 0, high = 0;
+    if (fp_listener.omits_guards)
+        guard_bytes = 0;
     if (layout.count > 0) {
         MPI_Aint last = (layout.count - 1) * type->extent;
         low = least(low, least(type->lb, type->true_lb));
@@ -48,6 +51,7 @@ void fp_place_buffer(fp_case *t, fp_buffer *buffer, void *memory)
 {
     buffer->memory = memory ? memory : fp_alloc(t, buffer->bytes, 1);
     buffer->base = buffer->memory + buffer->base_offset;
+    fp_tell(FP_BUFFER_PLACED, buffer, 0);
 }
 
 void fp_for_each_run(const fp_buffer *buffer, void (*visit)(fp_run run, void *context),
@@ -98,6 +102,7 @@ void fp_fill(fp_case *t, fp_buffer *buffer, int variant)
     uint64_t name = fp_hash_bytes(buffer->name, strlen(buffer->name));
     buffer->salt = fp_combine(fp_combine(t->data_key, name), (uint64_t)variant);
     fp_write_contents(buffer, buffer->memory);
+    fp_tell(FP_BUFFER_FILLED, buffer, 0);
 }
 
 fp_buffer fp_make_buffer(fp_case *t, const char *name, fp_layout layout, fp_values values,
@@ -115,4 +120,5 @@ void fp_scribble(const fp_buffer *buffer)
 {
     if (buffer->bytes > 0)
         memset(buffer->memory, SCRIBBLE, buffer->bytes);
+    fp_tell(FP_BUFFER_SCRIBBLED, buffer, 0);
 }

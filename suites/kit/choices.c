@@ -3,38 +3,92 @@
 #include "driver/case.h"
 #include "hash.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-void fp_case_seed(fp_case *t)
+/* A draw's site is where its function was called from, as a distance within the program. */
+#define DRAWS __attribute__((noinline))
+#define SITE ((int64_t)((intptr_t)__builtin_return_address(0) - (intptr_t)fp_case_seed))
+
+/* Ends a case whose listed choices make it draw for ever. */
+enum { MOST_CHOICES = 1 << 20 };
+
+void fp_case_seed(fp_case *t, long number)
 {
     uint64_t key = fp_hash_bytes(t->entry->id, strlen(t->entry->id));
     key = fp_combine(fp_combine(key, t->options->seed), (uint64_t)t->size);
     t->enumeration_key = key;
     t->enumerated = 1;
-    t->stream = fp_combine(key, (uint64_t)t->number);
+    t->original = number;
+    t->stream = fp_combine(key, (uint64_t)number);
     t->data_key = fp_scramble(t->stream);
 }
 
-uint64_t fp_draw_salt(fp_case *t)
+void fp_add_choice(fp_choice_list *list, fp_choice choice)
 {
-    return fp_next_random(&t->stream);
+    if (list->length == list->capacity) {
+        list->capacity = 2 * list->capacity + 64;
+        fp_choice *grown = realloc(list->choices, list->capacity * sizeof choice);
+        if (!grown || list->length > MOST_CHOICES)
+            fp_abort("no room for a case's %zu choices", list->length);
+        list->choices = grown;
+    }
+    list->choices[list->length++] = choice;
 }
 
-int fp_draw(fp_case *t, int alternatives)
+/* Going by site keeps the later choices in place when an earlier one changes what is drawn. */
+static uint64_t take_given(fp_choice_list *given, int64_t site)
+{
+    while (given->first_untaken < given->length && given->choices[given->first_untaken].is_taken)
+        given->first_untaken++;
+    for (size_t i = given->first_untaken; i < given->length; i++) {
+        fp_choice *choice = &given->choices[i];
+        if (!choice->is_taken && (choice->site == site || choice->site == 0)) {
+            choice->is_taken = true;
+            return choice->value;
+        }
+    }
+    return 0;
+}
+
+/* Every draw ends here. `value` is what the stream gave. */
+static uint64_t settle(fp_case *t, uint64_t value, uint64_t most, int64_t site)
+{
+    if (t->is_listed) {
+        value = take_given(&t->given, site);
+        value = value < most ? value : most;
+    }
+    if (t->options->choices)
+        fp_add_choice(&t->drawn, (fp_choice){.site = site, .value = value, .most = most});
+    return value;
+}
+
+DRAWS uint64_t fp_draw_salt(fp_case *t)
+{
+    return settle(t, fp_next_random(&t->stream), UINT64_MAX, SITE);
+}
+
+static int draw_at(fp_case *t, int alternatives, int64_t site)
 {
     if (alternatives < 1)
         fp_abort("%s:%ld draws from no alternatives", t->entry->id, t->number);
-    return (int)(fp_next_random(&t->stream) % (uint64_t)alternatives);
+    uint64_t count = (uint64_t)alternatives;
+    return (int)settle(t, fp_next_random(&t->stream) % count, count - 1, site);
 }
 
-int fp_draw_between(fp_case *t, int low, int high)
+DRAWS int fp_draw(fp_case *t, int alternatives)
 {
-    return low + fp_draw(t, high - low + 1);
+    return draw_at(t, alternatives, SITE);
 }
 
-bool fp_one_in(fp_case *t, int chances)
+DRAWS int fp_draw_between(fp_case *t, int low, int high)
 {
-    return fp_draw(t, chances) == chances - 1;
+    return low + draw_at(t, high - low + 1, SITE);
+}
+
+DRAWS bool fp_one_in(fp_case *t, int chances)
+{
+    return draw_at(t, chances, SITE) == chances - 1;
 }
 
 int *fp_draw_permutation(fp_case *t, int length)
@@ -48,31 +102,32 @@ int *fp_draw_permutation(fp_case *t, int length)
     return order;
 }
 
-int fp_enumerate(fp_case *t, int alternatives)
+DRAWS int fp_enumerate(fp_case *t, int alternatives)
 {
     /* The case number is read as digits. Each is permuted by a prime stride and by the digits
      * before it, so that the first few cases already spread over every choice. */
     const uint64_t stride = 1000003;
-    uint64_t count = (uint64_t)alternatives, digit = (uint64_t)(t->number / t->enumerated) % count;
+    uint64_t count = (uint64_t)alternatives,
+             digit = (uint64_t)(t->original / t->enumerated) % count;
     uint64_t value = (digit * stride + t->enumeration_key % count) % count;
     t->enumeration_key = fp_combine(t->enumeration_key, value);
     t->enumerated *= alternatives;
     if (t->enumerated > t->entry->test.cases)
         fp_abort("%s has %d cases, too few for its %ld combinations", t->entry->id,
                  t->entry->test.cases, t->enumerated);
-    return (int)value;
+    return (int)settle(t, value, count - 1, SITE);
 }
 
-int fp_choose_int(fp_case *t, const char *name, int low, int high)
+DRAWS int fp_choose_int(fp_case *t, const char *name, int low, int high)
 {
-    int number = fp_draw_between(t, low, high);
+    int number = low + draw_at(t, high - low + 1, SITE);
     fp_param_int(t, name, number);
     return number;
 }
 
-bool fp_choose_flag(fp_case *t, const char *name, int chances)
+DRAWS bool fp_choose_flag(fp_case *t, const char *name, int chances)
 {
-    bool flag = fp_one_in(t, chances);
+    bool flag = draw_at(t, chances, SITE) == chances - 1;
     fp_param_flag(t, name, flag);
     return flag;
 }

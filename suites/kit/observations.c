@@ -3,6 +3,7 @@
 #include "driver/case.h"
 #include "driver/differences.h"
 #include "driver/saved.h"
+#include "listener.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,7 @@ static void observe_buffer(fp_case *t, const fp_buffer *buffer, void (*prepare)(
 
 void fp_observe(fp_case *t, const fp_buffer *buffer)
 {
+    fp_tell(FP_BUFFER_OBSERVED, buffer, 0);
     observe_buffer(t, buffer, normalise_run);
 }
 
@@ -95,6 +97,7 @@ void fp_observe_gaps(fp_case *t, const fp_buffer *buffer)
 
 void fp_observe_int(fp_case *t, const char *name, long long value)
 {
+    fp_tell(FP_NUMBER_OBSERVED, &value, 0);
     log_bytes(t, &value, sizeof value);
     size_t length;
     const unsigned char *theirs = differing(t, name, sizeof value, &length);
@@ -123,6 +126,9 @@ static const char *lists_difference(fp_case *t, const int *expected, int expecte
 void fp_observe_ints(fp_case *t, const char *name, const int *values, int count)
 {
     size_t bytes = count > 0 ? (size_t)count * sizeof *values : 0, length;
+    fp_tell(strncmp(name, "sorted ", strlen("sorted ")) ? FP_INTS_OBSERVED
+                                                        : FP_SORTED_INTS_OBSERVED,
+            values, bytes / sizeof *values);
     log_bytes(t, values, bytes);
     const unsigned char *theirs = differing(t, name, bytes, &length);
     if (theirs) {

@@ -3,6 +3,7 @@
 #include "driver/case.h"
 #include "driver/records.h"
 #include "driver/status.h"
+#include "listener.h"
 
 #include <sched.h>
 #include <stdarg.h>
@@ -21,6 +22,7 @@ enum { MESSAGE_BYTES = 4096, LINGER_NANOSECONDS = 300000 };
     } while (0)
 
 fp_case *fp_current_case;
+fp_listening fp_listener;
 
 static _Noreturn void abort_launch(int status)
 {
@@ -153,8 +155,10 @@ int fp_world_size(const fp_case *t)
 void fp_linger(void)
 {
     struct timespec left = {.tv_nsec = LINGER_NANOSECONDS};
+    fp_tell(FP_RANK_PAUSES, NULL, 0);
     while (nanosleep(&left, &left) != 0)
         continue;
+    fp_tell(FP_RANK_RESUMES, NULL, LINGER_NANOSECONDS / 1000);
 }
 
 void fp_let_others_run(void)
@@ -166,5 +170,7 @@ void fp_let_others_run(void)
 
 void fp_yield(void)
 {
+    fp_tell(FP_RANK_PAUSES, NULL, 0);
     sched_yield();
+    fp_tell(FP_RANK_RESUMES, NULL, 0);
 }

@@ -1,6 +1,7 @@
 #include "reductions.h"
 
 #include "choices.h"
+#include "listener.h"
 
 #include <limits.h>
 #include <string.h>
@@ -160,6 +161,7 @@ MPI_Op *fp_op_handle(fp_case *t, fp_reduction reduction, fp_type *type, bool lar
         known->op = reduction.predefined->handle;
         return &known->op;
     }
+    fp_tell(FP_FUNCTION_TYPED, type, 0);
     *known = (known_type){known_types, t, type, MPI_OP_NULL};
     create_op(reduction.commutes, large_count, &known->op);
     known_types = known;

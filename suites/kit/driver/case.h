@@ -25,6 +25,18 @@ typedef struct {
     size_t length, capacity;
 } fp_log;
 
+/* One draw. `site` tells the places in the code apart; 0 stands for any. */
+typedef struct {
+    int64_t site;
+    uint64_t value, most;
+    bool is_taken;
+} fp_choice;
+
+typedef struct {
+    fp_choice *choices;
+    size_t length, capacity, first_untaken;
+} fp_choice_list;
+
 struct fp_case {
     const fp_options *options;
     const fp_entry *entry;
@@ -37,6 +49,9 @@ struct fp_case {
     uint64_t enumeration_key;
     long enumerated; /* combinations spanned by fp_enumerate so far */
     fp_param_value *params;
+    long original;               /* the number that the stream is seeded with */
+    bool is_listed;              /* draws come from `given`, and not from the stream */
+    fp_choice_list given, drawn; /* with --choices */
 
     fp_log observed;
     fp_log saved; /* when explaining: what the library observed */
@@ -50,7 +65,8 @@ struct fp_case {
 /* The case that this rank is in, or NULL. */
 extern fp_case *fp_current_case;
 
-void fp_case_seed(fp_case *t);
+void fp_case_seed(fp_case *t, long number);
+void fp_add_choice(fp_choice_list *list, fp_choice choice);
 void fp_case_clean_up(fp_case *t);
 
 #endif

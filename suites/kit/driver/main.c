@@ -1,6 +1,9 @@
 /* Runs a plan's cases one after another and records their verdicts. */
+#include "../listener.h"
 #include "case.h"
+#include "choice_lists.h"
 #include "expectations.h"
+#include "files.h"
 #include "plan.h"
 #include "records.h"
 #include "saved.h"
@@ -15,6 +18,7 @@ typedef struct {
     int rank, size;
     const fp_entry *entry; /* the test that is running */
     fp_expectations expectations;
+    FILE *choices;
     int saves_left;
     fp_log log; /* its memory serves every case */
     long cases, failures;
@@ -51,10 +55,15 @@ static void run_case(launch *run, long number, bool may_save)
                  .size = run->size,
                  .role = run->rank,
                  .observed = {run->log.bytes, 0, run->log.capacity}};
-    fp_case_seed(&t);
+    if (run->choices)
+        fp_read_choices(&t, run->choices);
+    else
+        fp_case_seed(&t, number);
+    uint64_t calls_before = fp_status_progress();
     fp_current_case = &t;
     fp_status_start_case(run->entry->id);
 
+    fp_tell(FP_CASE_BEGINS, &t, 0);
     run->entry->test.body(&t);
 
     if (run->options.mode == FP_MODE_RECORD)
@@ -64,6 +73,9 @@ static void run_case(launch *run, long number, bool may_save)
     else if (t.rank == 0 && t.description)
         fp_record_message(&t, "description", t.description);
     fp_case_clean_up(&t);
+    fp_tell(FP_CASE_ENDS, &t, 0);
+    if (run->choices)
+        fp_finish_choices(&t, fp_status_progress() - calls_before);
     fp_status_finish_case();
     FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
 
@@ -76,6 +88,8 @@ static void run_case(launch *run, long number, bool may_save)
 static void run_plan(launch *run)
 {
     fp_plan plan = fp_make_plan(&run->options);
+    if (run->options.choices)
+        run->choices = fp_open("r", "%s", run->options.choices);
     if (run->options.mode == FP_MODE_RECORD) {
         for (size_t i = 0; run->rank == 0 && i < plan.length; i++)
             fp_expectations_create(&run->options, plan.ranges[i].entry);
@@ -89,6 +103,8 @@ static void run_plan(launch *run)
             run_case(run, range->first + k, range->save);
     }
     fp_expectations_close(&run->expectations);
+    if (run->choices)
+        fp_close(run->choices);
     free(run->log.bytes);
     free(plan.ranges);
 }

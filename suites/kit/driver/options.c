@@ -7,9 +7,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static const char usage[] =
-    "usage: fencepost-suite --out DIR --np N [--seed S] [--plan FILE | --profile NAME [--only ID]] "
-    "(--list | --record DIR | --check DIR | --explain DIR)";
+static const char usage[] = "usage: fencepost-suite --out DIR --np N [--seed S] "
+                            "[--plan FILE [--choices FILE] | --profile NAME [--only ID]] "
+                            "(--list | --record DIR | --check DIR | --explain DIR)";
 
 static uint64_t parse_number(const char *option, const char *text, uint64_t most)
 {
@@ -31,6 +31,7 @@ fp_options fp_parse_options(int argc, char **argv)
         {"explain", required_argument, NULL, FP_MODE_EXPLAIN},
         {"out", required_argument, NULL, 'o'},
         {"plan", required_argument, NULL, 'p'},
+        {"choices", required_argument, NULL, 'c'},
         {"profile", required_argument, NULL, 'f'},
         {"only", required_argument, NULL, 'k'},
         {"seed", required_argument, NULL, 's'},
@@ -48,6 +49,9 @@ fp_options fp_parse_options(int argc, char **argv)
             break;
         case 'p':
             options.plan = optarg;
+            break;
+        case 'c':
+            options.choices = optarg;
             break;
         case 'f':
             options.profile = optarg;

@@ -10,7 +10,8 @@ typedef struct {
     fp_mode mode;
     const char *folder; /* the mode's argument */
     const char *out;
-    const char *plan; /* NULL to run the profile */
+    const char *plan;    /* NULL to run the profile */
+    const char *choices; /* a line for each of the plan's cases, or NULL */
     const char *profile;
     const char *only; /* with a profile: a prefix of test ids */
     uint64_t seed;

@@ -47,6 +47,11 @@ void fp_status_finish_case(void)
     status->finished++;
 }
 
+uint64_t fp_status_progress(void)
+{
+    return status->progress;
+}
+
 const char *fp_status_site(void)
 {
     return status->site;

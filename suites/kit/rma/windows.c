@@ -1,6 +1,7 @@
 #include "windows.h"
 
 #include "../choices.h"
+#include "../listener.h"
 #include "hints.h"
 
 #include <stdlib.h>
@@ -68,6 +69,8 @@ static void *take_memory(fp_window *window, size_t bytes)
         FP_CALL(MPI_Alloc_mem((MPI_Aint)bytes, MPI_INFO_NULL, &memory));
     if (!memory)
         fp_abort("out of memory for a window of %zu bytes", bytes);
+    if (window->source != FP_FROM_ALLOC_MEM)
+        fp_tell(memory == static_memory ? FP_STATIC_TAKEN : FP_HEAP_TAKEN, memory, bytes);
     return memory;
 }
 
@@ -200,6 +203,8 @@ void fp_release_memory(fp_window *window)
     if (!window->allocation)
         return;
     memset(window->memory, RELEASED, window->bytes);
+    if (window->source != FP_FROM_ALLOC_MEM)
+        fp_tell(FP_MEMORY_RELEASED, window->allocation, 0);
     if (window->source == FP_FROM_STATIC)
         static_memory_is_taken = false;
     else if (window->source == FP_FROM_MALLOC)

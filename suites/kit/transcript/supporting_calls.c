@@ -1,0 +1,52 @@
+/* Datatypes, info objects, messages and requests. */
+#include "wrapper.h"
+
+/* clang-format off */
+#define NEW_TYPE MADE(MPI_Datatype, type)
+#define BYTES(length) NUMBERS(MPI_Aint, displs, length)
+#define STATUS IGNORED(MPI_Status *, MPI_STATUS_IGNORE)
+#define STATUSES IGNORED(MPI_Status *, MPI_STATUSES_IGNORE)
+
+WRAP(Type_contiguous, INT, TYPE, NEW_TYPE)
+WRAP(Type_vector, INT, INT, INT, TYPE, NEW_TYPE)
+WRAP(Type_create_hvector, INT, INT, AINT, TYPE, NEW_TYPE)
+WRAP(Type_indexed, INT, INTS(lengths, a0), INTS(displs, a0), TYPE, NEW_TYPE)
+WRAP(Type_create_hindexed, INT, INTS(lengths, a0), BYTES(a0), TYPE, NEW_TYPE)
+WRAP(Type_create_indexed_block, INT, INT, INTS(displs, a0), TYPE, NEW_TYPE)
+WRAP(Type_create_hindexed_block, INT, INT, BYTES(a0), TYPE, NEW_TYPE)
+WRAP(Type_create_struct, INT, INTS(lengths, a0), BYTES(a0), TYPES(types, a0), NEW_TYPE)
+WRAP(Type_create_subarray, INT, INTS(sizes, a0), INTS(subsizes, a0), INTS(starts, a0),
+     AMONG(order), TYPE, NEW_TYPE)
+WRAP(Type_create_darray, INT, INT, INT, INTS(sizes, a2), INTS_AMONG(distribution, a2),
+     INTS_AMONG(darg, a2), INTS(processes, a2), AMONG(order), TYPE, NEW_TYPE)
+WRAP(Type_create_resized, TYPE, AINT, AINT, NEW_TYPE)
+WRAP(Type_dup, TYPE, NEW_TYPE)
+WRAP(Type_commit, CHANGED(MPI_Datatype))
+WRAP(Type_free, CHANGED(MPI_Datatype))
+WRAP(Type_size, TYPE, ANSWER(size, number))
+
+WRAP(Info_create, MADE(MPI_Info, info))
+WRAP(Info_set, INFO, TEXT, TEXT)
+WRAP(Info_free, CHANGED(MPI_Info))
+
+WRAP(Send, DATA(message, a1, a2), INT, TYPE, RANK, INT, COMM)
+WRAP(Isend, DATA(message, a1, a2), INT, TYPE, RANK, INT, COMM, NEW_REQUEST)
+WRAP(Recv, RESULT(received, a1, a2), INT, TYPE, RANK, AMONG(tag), COMM, STATUS)
+WRAP(Irecv, RESULT(received, a1, a2), INT, TYPE, RANK, AMONG(tag), COMM, NEW_REQUEST)
+WRAP(Sendrecv, DATA(message, a1, a2), INT, TYPE, RANK, INT, RESULT(received, a6, a7), INT, TYPE,
+     RANK, AMONG(tag), COMM, STATUS)
+WRAP(Iprobe, RANK, AMONG(tag), COMM, FILLED(1), STATUS)
+
+WRAP(Start, CHANGED(MPI_Request))
+WRAP(Startall, INT, REQUESTS(a0))
+WRAP(Request_free, CHANGED(MPI_Request))
+WRAP(Request_get_status, HANDLE(MPI_Request), FILLED(1), STATUS)
+WRAP(Wait, CHANGED(MPI_Request), STATUS)
+WRAP(Test, CHANGED(MPI_Request), FILLED(1), STATUS)
+WRAP(Waitall, INT, REQUESTS(a0), STATUSES)
+WRAP(Testall, INT, REQUESTS(a0), FILLED(1), STATUSES)
+WRAP(Waitany, INT, REQUESTS(a0), FILLED(1), STATUS)
+WRAP(Testany, INT, REQUESTS(a0), FILLED(1), FILLED(1), STATUS)
+WRAP(Waitsome, INT, REQUESTS(a0), FILLED(1), FILLED(*a2), STATUSES)
+WRAP(Testsome, INT, REQUESTS(a0), FILLED(1), FILLED(*a2), STATUSES)
+/* clang-format on */
