@@ -90,11 +90,11 @@ static void run_plan(launch *run)
     fp_plan plan = fp_make_plan(&run->options);
     if (run->options.choices)
         run->choices = fp_open("r", "%s", run->options.choices);
-    if (run->options.mode == FP_MODE_RECORD) {
+    if (run->options.mode == FP_MODE_RECORD)
         for (size_t i = 0; run->rank == 0 && i < plan.length; i++)
             fp_expectations_create(&run->options, plan.ranges[i].entry);
-        FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
-    }
+    /* Also lets every rank record its start before the first case can end the launch. */
+    FP_CALL(MPI_Barrier(MPI_COMM_WORLD));
     for (size_t i = 0; i < plan.length; i++) {
         const fp_range *range = &plan.ranges[i];
         if (range->entry != run->entry)
