@@ -158,6 +158,7 @@ FP_TEST(windows, overlapping, "12.2.1", .cases = 30)
         return;
     whole->style = FP_PLAIN_WINDOW;
     fp_open_zeroed_window(t, whole, CELLS * sizeof(int));
+    fp_param(t, "windows", "overlapping");
     MPI_Win tail;
     FP_CALL(MPI_Win_create(fp_own_cells(whole) + SHIFT, (CELLS - SHIFT) * sizeof(int), sizeof(int),
                            MPI_INFO_NULL, whole->comm.handle, &tail));

@@ -56,7 +56,8 @@ void fp_compose_pscw(fp_composer *c, const fp_epoch *epoch)
 {
     fp_players reaches[FP_MOST_PLAYERS] = {0}, started = 0;
     FP_EACH_PLAYER (origin, fp_all_players(c))
-        reaches[origin] = fp_draw_reach(c, epoch, origin);
+        reaches[origin] =
+            c->has_steady_groups ? fp_all_players(c) : fp_draw_reach(c, epoch, origin);
     if (!epoch->follows_on)
         c->stored |= fp_add_fills(c, FP_EVERYONE);
 
@@ -70,6 +71,10 @@ void fp_compose_pscw(fp_composer *c, const fp_epoch *epoch)
         fp_step *start = fp_add_step(c, FP_STEP_START, FP_ONLY(origin), reaches[origin]);
         start->asserting[FP_NOCHECK] = is_unchecked ? FP_EVERYONE : 0;
         started |= FP_ONLY(origin);
+        /* Such a target's post may arrive during the earlier start, which isn't waiting for it. */
+        if (reaches[origin] & c->passed_over[origin])
+            fp_param(c->t, "post", "may_be_early");
+        c->passed_over[origin] |= ~(reaches[origin] | FP_ONLY(origin));
     }
     fp_add_operations(c, epoch, FP_EVERYONE, FP_EVERYONE);
     fp_add_step(c, FP_STEP_COMPLETE, started, 0);

@@ -14,8 +14,10 @@ typedef struct {
     int late_player, lingers_left;
     fp_players stored; /* who has stored to the window since synchronising it */
     bool gives_assertions, is_filled;
-    bool is_quiet;                         /* a barrier has followed every remote lock */
-    fp_players unchecked[FP_MOST_PLAYERS]; /* whom each has locked with MPI_MODE_NOCHECK */
+    bool is_quiet;                           /* a barrier has followed every remote lock */
+    fp_players unchecked[FP_MOST_PLAYERS];   /* whom each has locked with MPI_MODE_NOCHECK */
+    bool has_steady_groups;                  /* every start and post names all players */
+    fp_players passed_over[FP_MOST_PLAYERS]; /* whom each has left out of a start */
     bool flush_epochs_lock_all;
 } fp_composer;
 

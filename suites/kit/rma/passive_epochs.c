@@ -74,6 +74,17 @@ static void add_completion(fp_composer *c, const fp_epoch *epoch, fp_step_kind k
     }
 }
 
+/* As in `get+put`: which of those two a local flush has to complete. */
+static void note_pending(fp_composer *c, const fp_epoch *epoch, int origin, fp_players targets)
+{
+    static const char *const names[] = {"nothing", "get", "put", "get+put"};
+    unsigned calls = 0;
+    FP_EACH (const fp_operation, operation, epoch->operations)
+        if (operation->origin == origin && (FP_ONLY(operation->region->owner) & targets))
+            calls |= FP_ONLY(operation->call);
+    fp_param(c->t, "locally_flushed", names[!!(calls & FP_GETS) + 2 * !!(calls & FP_PUTS)]);
+}
+
 static void add_flush(fp_composer *c, const fp_epoch *epoch, int origin, fp_players targets,
                       bool is_local)
 {
@@ -85,6 +96,8 @@ static void add_flush(fp_composer *c, const fp_epoch *epoch, int origin, fp_play
         {{"flush_local", FP_STEP_FLUSH_LOCAL}, {"flush_local_all", FP_STEP_FLUSH_LOCAL_ALL}}};
     int to_all = fp_draw(c->t, 2);
     fp_param(c->t, "completion", flushes[is_local][to_all].name);
+    if (is_local)
+        note_pending(c, epoch, origin, targets);
     add_completion(c, epoch, flushes[is_local][to_all].kind, origin, targets);
 }
 
