@@ -108,6 +108,19 @@ const fp_op *fp_find_op(MPI_Op handle)
     fp_abort("an operation isn't in the table of predefined operations");
 }
 
+static void note_basic(fp_case *t, const fp_basic *basic)
+{
+    static const char *const kinds[] = {"signed", "unsigned", "bool", "real"};
+    size_t pair_bytes = basic->number_bytes + sizeof(int);
+    const char *pair = pair_bytes == basic->extent ? "pair" : "padded_pair";
+    fp_param(t, "type", basic->name);
+    fp_param(t, "type_kind",
+             basic->group == FP_PAIR      ? pair
+             : basic->group == FP_COMPLEX ? "complex"
+                                          : kinds[basic->kind]);
+    fp_param_int(t, "type_bytes", (long)basic->extent);
+}
+
 typedef int (*picker)(fp_case *t, int alternatives);
 
 static const fp_basic *pick_basic(fp_case *t, unsigned groups, picker pick)
@@ -120,7 +133,7 @@ static const fp_basic *pick_basic(fp_case *t, unsigned groups, picker pick)
     if (count == 0)
         fp_abort("no basic type is in the groups %#x", groups);
     const fp_basic *basic = allowed[pick(t, count)];
-    fp_param(t, "type", basic->name);
+    note_basic(t, basic);
     return basic;
 }
 
@@ -142,7 +155,7 @@ static int count_ops(fp_op_use use)
 static fp_pairing noted(fp_case *t, fp_pairing pairing)
 {
     fp_param(t, "op", pairing.op->name);
-    fp_param(t, "type", pairing.basic->name);
+    note_basic(t, pairing.basic);
     return pairing;
 }
 

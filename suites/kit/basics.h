@@ -52,8 +52,8 @@ typedef enum { FP_FOR_REDUCE, FP_FOR_ACCUMULATE, FP_FOR_FETCH } fp_op_use;
 const fp_basic *fp_find_basic(MPI_Datatype handle);
 const fp_op *fp_find_op(MPI_Op handle);
 
-/* These set the parameters `type` and `op`. The enumerating ones cover their table in full: it
- * has at most 40 basic types, and 320 pairings. */
+/* These set the parameters `op`, `type`, `type_kind` and `type_bytes`. The enumerating ones cover
+ * their table in full: it has at most 40 basic types, and 320 pairings. */
 const fp_basic *fp_choose_basic(fp_case *t, unsigned groups);
 const fp_basic *fp_enumerate_basic(fp_case *t, unsigned groups);
 fp_pairing fp_choose_pairing(fp_case *t, fp_op_use use);

@@ -162,6 +162,7 @@ FP_TEST(atomics, compare_and_swap_has_one_winner, "12.3.4", .cases = 48, .min_ra
     arena a;
     if (!enter_arena(t, FP_C_INTEGER, 1, &a))
         return;
+    fp_param(t, "call", "MPI_Compare_and_swap");
     int *won = fp_alloc(t, (size_t)a.rounds, sizeof *won), wins = 0;
     long guess = 0;
     for (int tries = 0; wins < a.rounds && tries < a.rounds * a.window->comm.size; tries++) {

@@ -29,8 +29,7 @@ FP_TEST(mixed, three_windows, "12.7", .cases = 60)
 /* Each of the 52 pairs of a call and a synchronisation, on each flavour of window. */
 FP_TEST(mixed, every_call_on_one_element, "12.3", .cases = 208)
 {
-    const fp_basic *basic = fp_find_basic(fp_one_in(t, 2) ? MPI_INT : MPI_LONG);
-    fp_param(t, "type", basic->name);
+    const fp_basic *basic = fp_choose_basic(t, FP_C_INTEGER);
     fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_ANY_CALL,
                                              .pairing = {fp_find_op(MPI_SUM), basic},
                                              .enumerates = true});

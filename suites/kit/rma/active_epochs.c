@@ -62,6 +62,7 @@ void fp_compose_pscw(fp_composer *c, const fp_epoch *epoch)
         c->stored |= fp_add_fills(c, FP_EVERYONE);
 
     bool is_unchecked = fp_draw_assertion(c, FP_NOCHECK);
+    fp_param(c->t, "handshake", is_unchecked ? "no_check" : "checked");
     fp_players posted = add_posts(c, epoch, reaches, is_unchecked);
     if (is_unchecked)
         fp_add_step(c, FP_STEP_BARRIER, FP_EVERYONE, 0);
