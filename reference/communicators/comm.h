@@ -23,6 +23,7 @@ typedef struct ref_comm {
     bool unfinished; /* until its MPI_Comm_idup completes */
     struct ref_meeting *latest_meeting;
     struct ref_info *hints;
+    int unreceived_count;
     TAILQ_HEAD(, ref_message) unreceived;
     TAILQ_HEAD(, ref_transfer) wildcard_receives;
 } ref_comm;

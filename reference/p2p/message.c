@@ -66,6 +66,7 @@ ref_transfer *ref_message_post(ref_message *message)
         ref_receive_withdraw(receive);
         ref_message_match(message, receive);
     } else {
+        comm->unreceived_count++;
         TAILQ_INSERT_TAIL(&comm->unreceived, message, in_comm);
         TAILQ_INSERT_TAIL(&home->messages, message, in_bucket);
     }
@@ -85,6 +86,7 @@ ref_message *ref_message_find(ref_comm *comm, int source, int tag)
 
 void ref_message_withdraw(ref_message *message)
 {
+    message->destination->unreceived_count--;
     TAILQ_REMOVE(&message->destination->unreceived, message, in_comm);
     TAILQ_REMOVE(&bucket_of(message->destination, message->source)->messages, message, in_bucket);
 }

@@ -147,8 +147,11 @@ static void finish_abandoned(ref_transfer *self)
 
 static bool send_waits(const ref_transfer *send)
 {
+    /* This bounds the memory in use when a sender is faster than its receiver. */
+    enum { MOST_UNRECEIVED = 64 };
     if (send->mode == REF_STANDARD)
-        return ref_choose(REF_CHOICE_SEND_WAITS, 2);
+        return ref_comm_peer(send->comm, send->peer)->unreceived_count >= MOST_UNRECEIVED ||
+               ref_choose(REF_CHOICE_SEND_WAITS, 2);
     return send->mode == REF_SYNCHRONOUS;
 }
 
