@@ -96,10 +96,12 @@ void ref_polling_restore(void)
 static void convict(const suspect *found)
 {
     uintptr_t address = found->address + (uintptr_t)__builtin_ctzll(found->bytes);
-    if (!found->read->is_volatile)
+    if (!found->read->is_volatile) {
+        suspect_count = 0; /* this report needs no notes on them */
         ref_report_race(found->write, found->read, address, "12.7",
                         "nothing makes one complete before the other starts, and the read isn't "
                         "repeated as in a loop that polls");
+    }
     ref_note(found->write->site, "writes it");
     ref_warn_at(found->read->site, "unordered read", "12.7",
                 "a volatile or atomic read of window memory may or may not see a concurrent write");
@@ -206,6 +208,17 @@ void ref_polling_judge_range(uintptr_t start, uintptr_t end)
                 drop(list, i);
             }
         }
+    }
+}
+
+void ref_race_note_suspects(void)
+{
+    for (int rank = 0; suspect_count > 0 && rank < ref_options.ranks; rank++) {
+        if (suspects[rank].count == 0)
+            continue;
+        ref_note(suspects[rank].items->read->site, "a data race, unless it was about to poll");
+        ref_note(suspects[rank].items->write->site, "the write that it races with");
+        return;
     }
 }
 

@@ -12,6 +12,10 @@ typedef struct ref_clock ref_clock;
 void ref_race_start(void);
 void ref_race_finish(void);
 
+/* Adds notes on reads that have raced and may yet turn out to poll: their values may have led to
+ * the finding that is being reported. Called with --no-races too. */
+void ref_race_note_suspects(void);
+
 /* Adds all that the running rank has done and acquired so far to *clock, which may be NULL. */
 void ref_race_release(ref_clock **clock);
 

@@ -183,6 +183,11 @@ void ref_race_free(void *base, size_t bytes, ref_site site)
     }
 }
 
+bool ref_race_was_freed(const ref_watch *watch)
+{
+    return watch->freed.name != NULL;
+}
+
 void ref_race_publish(ref_watched_window *window)
 {
     if (!window->has_unpublished)

@@ -39,6 +39,9 @@ ref_site ref_race_take_store(ref_watched_window *window);
 /* The program gives memory back, by the call at `site`. */
 void ref_race_free(void *base, size_t bytes, ref_site site);
 
+/* Whether that has happened to a watched range. */
+bool ref_race_was_freed(const ref_watch *watch);
+
 /* What an operation does at its target. */
 typedef struct {
     MPI_Op op; /* MPI_OP_NULL for put, get and compare-and-swap */

@@ -105,13 +105,19 @@ static void carry_changes(const char *restrict from, char *restrict agreed, char
     }
 }
 
+static bool is_gone(const ref_region *region)
+{
+    return region->watch && ref_race_was_freed(region->watch);
+}
+
 void ref_regions_publish(ref_window *window)
 {
     if (window->set->model != MPI_WIN_SEPARATE)
         return;
     for (size_t i = 0; i < window->regions.count; i++) {
         ref_region *region = &window->regions.items[i];
-        carry_changes(region->base, region->agreed, region->public, region->size);
+        if (!is_gone(region))
+            carry_changes(region->base, region->agreed, region->public, region->size);
     }
     if (ref_options.races)
         ref_race_publish(window->watched);
@@ -123,7 +129,7 @@ void ref_regions_refresh(ref_window *window)
         return;
     for (size_t i = 0; i < window->regions.count; i++) {
         ref_region *region = &window->regions.items[i];
-        if (region->updated)
+        if (region->updated && !is_gone(region))
             carry_changes(region->public, region->agreed, region->base, region->size);
         region->updated = false;
     }

@@ -48,7 +48,7 @@ class Program:
         # An optimiser would drop or move some of the loads and stores that race.
         mode = ["--races", "-O0"] if self.races else ["-O1", "-fno-strict-aliasing"]
         sources = map(_as_operand, self.sources)
-        command = [reference / "bin" / "mpicc", *mode, *sources, *self.flags]
+        command = [str(reference / "bin" / "mpicc"), *mode, *sources, *self.flags]
         compiled = subprocess.run(
             [*command, "-lm", "-o", executable], stdin=subprocess.DEVNULL, stdout=sys.stderr
         )

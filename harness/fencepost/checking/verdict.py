@@ -61,7 +61,7 @@ def check(program: Program, schedules: Sequence[int], seconds: int) -> int:
         scratch = Path(name)
         executable = program.compile(reference, scratch)
         for schedule in schedules:
-            launch = [reference / "bin" / "mpiexec", *program.options(schedule), executable]
+            launch = [str(reference / "bin/mpiexec"), *program.options(schedule), str(executable)]
             last = run([*launch, *program.arguments], source, seconds, scratch)
             reports += last.reports
             if shown and last.status == 0:

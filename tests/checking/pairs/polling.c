@@ -94,6 +94,18 @@ PAIR(volatile_read_once, 2, "unordered read", RACES, UNIFIED, WARNING)
     MPI_Win_unlock_all(win);
 }
 
+PAIR(old_value_leads_to_abort, 2, "a data race, unless", RACES, UNIFIED)
+{
+    open_locked();
+    put_now(1, 1 - rank, FLAG);
+    sleep(1);
+    if (!broken)
+        barrier();
+    if (slots[FLAG] != 1)             // blamed
+        MPI_Abort(MPI_COMM_WORLD, 1); // blamed
+    MPI_Win_unlock_all(win);
+}
+
 LEGAL(bare_spin, 2, UNIFIED, RACES)
 {
     open_locked();
