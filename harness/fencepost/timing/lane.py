@@ -17,7 +17,7 @@ from fencepost.stacks import Stack
 from fencepost.timing.points import Point, read_points
 from fencepost.timing.samples import Samples, TimingRecord
 
-# After so many crashes and hangs, each of which costs a launch, the rest aren't tried.
+# Each crash or hang costs a launch. After so many in a round, untried points are given up.
 MOST_BREAKDOWNS = 20
 
 Excuse = Literal["wrong", "crash", "hang", "unsupported", "not_run"]
@@ -39,7 +39,6 @@ class Lane:
     failures: list[tuple[Point, Excuse, str]] = field(default_factory=list)
     hosts: list[str] = field(default_factory=list)
     oversubscribed: bool = False
-    _breakdowns: int = 0
 
     def survey(self) -> list[Point]:
         """Lists the points, and finds out where the ranks run."""
@@ -53,13 +52,13 @@ class Lane:
     def time(self, numbers: Sequence[int], rehearse: bool = False) -> None:
         """Adds a sample to each of these points, launching again after a crash or hang."""
         left = list(numbers)
-        while left and self._breakdowns < MOST_BREAKDOWNS:
-            with self._launch(left, rehearse) as launch:
-                left = self._take_in(launch, left)
-        if left:
-            for number in list(self.samples):
-                if not self.samples[number].records:
-                    self._fail(number, "not_run", f"after {MOST_BREAKDOWNS} crashes and hangs")
+        for _ in range(MOST_BREAKDOWNS):
+            if left:
+                with self._launch(left, rehearse) as launch:
+                    left = self._take_in(launch, left)
+        for number in left:
+            if not self.samples[number].records:
+                self._fail(number, "not_run", f"after {MOST_BREAKDOWNS} crashes and hangs")
 
     def _take_in(self, launch: Launch, numbers: list[int]) -> list[int]:
         """Returns the points that the launch didn't reach."""
@@ -72,7 +71,6 @@ class Lane:
             elif record.event == "unsupported":
                 self._fail(record.case, "unsupported", record.message)
         if culprit is not None:
-            self._breakdowns += 1
             self._fail(
                 numbers[culprit], "hang" if launch.ending == "hang" else "crash", launch.reason
             )

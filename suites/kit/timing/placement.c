@@ -1,4 +1,6 @@
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_setaffinity */
+#endif
 #include "placement.h"
 
 #include "../driver/files.h"
