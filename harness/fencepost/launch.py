@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from fencepost.launchers import launch_command
+from fencepost.leftovers import remove_abandoned, segments
 from fencepost.processes import Exit, run_watched, telling_line
 from fencepost.records import Record, Status, create_files, read_records, read_status
 from fencepost.stacks import Stack
@@ -121,6 +122,7 @@ def launch_suite(
             stuck.extend(_statuses(folder, np))  # before the ranks are disturbed
         return bool(stuck) or should_stop(watchdog.finished_cases)
 
+    segments_before = segments()
     ended = run_watched(command.argv, command.env, look)
     records = [read_records(folder, rank) for rank in range(np)]
     statuses = stuck or _statuses(folder, np)
@@ -139,6 +141,8 @@ def launch_suite(
         cause = _SIGNAL.search(ended.output)
         how = cause[0].lower() if cause else f"the launch ended early (status {ended.status})"
         ending, reason = "crash", f"{how}: {_whereabouts(statuses)}"
+    if ending != "complete":
+        remove_abandoned(segments() - segments_before)
     return Launch(folder, ending, reason, records, statuses, ended)
 
 

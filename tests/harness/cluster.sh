@@ -15,6 +15,7 @@ if [[ $$ != 1 ]]; then
 fi
 
 write_scripts() {
+    mkdir -p "$dir/bin"
     cat >"$dir/enter" <<END
 #!/bin/sh
 [ -f "$dir/\$1.pid" ] && [ ! -f "$dir/\$1.down" ] || { echo "\$1: no route to host" >&2; exit 255; }
@@ -23,19 +24,19 @@ shift
 exec nsenter --target "\$pid" --net --uts --ipc --mount --wd="\$PWD" "\$@"
 END
     # Like ssh, it drops the environment, and hands the rest of its arguments to a shell.
-    cat >"$dir/ssh" <<END
+    cat >"$dir/bin/ssh" <<END
 #!/bin/sh
 while [ "\${1#-}" != "\$1" ]; do shift; done
 host=\$1
 shift
-exec "$dir/enter" "\$host" env -i PATH="$PATH" HOME="$HOME" TEST_MARK="\${TEST_MARK-}" sh -c "\$*"
+exec "$dir/enter" "\$host" env -i PATH="$dir/bin:$PATH" HOME="$HOME" TEST_MARK="\${TEST_MARK-}" sh -c "\$*"
 END
     cat >"$dir/on" <<END
 #!/bin/sh
-export SLURM_CONF="$dir/slurm.conf" HYDRA_LAUNCHER_EXEC="$dir/ssh" OMPI_MCA_plm_rsh_agent="$dir/ssh"
+export SLURM_CONF="$dir/slurm.conf" PATH="$dir/bin:\$PATH"
 exec nsenter --target $1 --pid --net --mount --wd="\$PWD" "$dir/enter" "\$@"
 END
-    chmod +x "$dir"/{enter,ssh,on}
+    chmod +x "$dir"/{enter,bin/ssh,on}
 }
 
 start_login_node() {

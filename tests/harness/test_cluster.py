@@ -103,11 +103,12 @@ def test_an_allocations_nodes_are_found_and_srun_launches(admin, slurm):
     add_stack(admin, "mpich", through_slurm=True)
     add_stack(admin, "openmpi", through_slurm=True)
     admin.add_stack("hydra")
+    admin.add_stack("orte", "openmpi")
     admin.add_stack("wrong-plugin", launcher=["srun", "--mpi=none"])
     admin.prefix += ["salloc", "--quiet", "--nodes=3", "--exclusive"]
     ran = admin.run(np="3")
     assert ran.is_refusal("wrong-plugin", "world of size 1")
-    for name in ("mpich", "openmpi", "hydra"):
+    for name in ("mpich", "openmpi", "hydra", "orte"):
         assert {line["verdict"] for line in ran.lines if line["stack"] == name} == {"pass"}
         assert layouts(ran, name) == {(1, 1, 1), (2, 1), (3,)}
 

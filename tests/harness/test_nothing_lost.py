@@ -1,10 +1,13 @@
 """Runs that are interrupted, killed or disturbed."""
 
+import mmap
 import os
 import signal
 import subprocess
 
 import pytest
+
+from fencepost.leftovers import remove_abandoned
 
 
 def mend(user):
@@ -113,3 +116,14 @@ def test_results_hold_only_mpi_settings(user):
     settings = user.run().info["stacks"][0]["settings"]
     assert {"UCX_LOG_LEVEL": "error", "MPIR_CVAR_NOLOCAL": "0"}.items() <= settings.items()
     assert not [p for p in user.out.rglob("*") if p.is_file() and b"private-" in p.read_bytes()]
+
+
+def test_only_abandoned_shared_memory_is_removed(tmp_path):
+    abandoned, opened, mapped = paths = [tmp_path / name for name in "abc"]
+    for path in paths:
+        path.write_bytes(b"data")
+    with mapped.open("r+b") as file:
+        memory = mmap.mmap(file.fileno(), 0)
+    with memory, opened.open():
+        remove_abandoned(set(paths))
+    assert (abandoned.exists(), opened.exists(), mapped.exists()) == (False, True, True)

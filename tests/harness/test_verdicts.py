@@ -32,7 +32,7 @@ def test_a_wrong_byte_is_explained_and_replays(user, library):
     assert (line["retries"], line["recurred"]) == (1, 1)
     assert line["shared_params"] == {"count": "3"}
     assert "WRONG  sample/sums/allreduce  lib  np=2  (MPI-4.1 §6.9.6)" in ran.stdout
-    for part in ("MPI_Allreduce of 3 ints", "rank 1", "expected 401, got 400"):
+    for part in ("MPI_Allreduce of 3 ints", "rank 1", "expected [201, 401, 601], got [201, 400"):
         assert part in line["message"]
     assert ran.junit.find(".//failure").get("type") == "wrong"
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy
+import scipy  # loads `special` on first use, which most commands never make
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 from fencepost.timing.store import Timing
 
@@ -46,11 +46,13 @@ class Estimate:
 
     def p_value(self, margin: float) -> float:
         """Two-sided, for a true change no larger than `margin`."""
-        return min(1.0, 2 * float(stdtr(self.freedom, (margin - self.proven) / self.error)))
+        return min(
+            1.0, 2 * float(scipy.special.stdtr(self.freedom, (margin - self.proven) / self.error))
+        )
 
     @property
     def interval(self) -> tuple[float, float]:
-        reach = float(stdtrit(self.freedom, 0.975)) * self.error
+        reach = float(scipy.special.stdtrit(self.freedom, 0.975)) * self.error
         return self.change - reach - self.slower_machine, self.change + reach + self.faster_machine
 
 

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from scipy.special import bdtr
+import scipy
 
 CONFIDENCE = 0.95
 # With fewer launches, even their whole range covers the median less often than that.
@@ -19,5 +19,7 @@ def median_interval(values: Sequence[float]) -> tuple[float, float]:
 @functools.cache
 def _left_out(count: int) -> int:
     """At each end. How many values lie below the median is binomial."""
-    allowed = (k for k in range(count // 2) if 2 * bdtr(k, count, 0.5) <= 1 - CONFIDENCE)
+    allowed = (
+        k for k in range(count // 2) if 2 * scipy.special.bdtr(k, count, 0.5) <= 1 - CONFIDENCE
+    )
     return max(allowed, default=0)
