@@ -4,69 +4,45 @@
  * Libraries on UCX are caught in their polling, and libraries that yield by themselves in
  * sched_yield. Any other gets a timer, if FENCEPOST_CROWDED is 1. */
 #include <dlfcn.h>
-#include <errno.h>
 #include <mpi.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    IDLE_POLLS = 8,
-    TIMER_NANOSECONDS = 50000,
-    NAP_NANOSECONDS = 20000,
-    SLOW_YIELD_NANOSECONDS = 1000000,
-    SLOW_YIELDS_BEFORE_NAPS = 4,
-    NAPS = 2000,
-    PROBES = 64,
-};
+enum { IDLE_POLLS = 8, TIMER_NANOSECONDS = 50000, SLICE_NANOSECONDS = 100000, PROBES = 64 };
 
 static _Thread_local bool has_given_way;
 static timer_t timer;
 static bool timer_runs;
 
-static long nanoseconds(void)
+/* Linux 6.12 and later charge a yield one time slice, which beside a busy process is lost in full.
+ * Earlier kernels ignore the request. */
+static void ask_for_short_slices(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
-
-/* Among ranks a yield returns in microseconds. Beside a busy process it forfeits a whole time
- * slice, while a sleeper gets its core back on waking. So a run of slow yields leads to naps. */
-static void give_way(void)
-{
-    static _Thread_local int slow_yields, naps_left;
-    int saved_errno = errno;
-    has_given_way = true;
-    if (naps_left > 0) {
-        naps_left--;
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-    } else {
-        long before = nanoseconds();
-        syscall(SYS_sched_yield);
-        if (nanoseconds() - before > SLOW_YIELD_NANOSECONDS)
-            slow_yields += 16;
-        else if (slow_yields > 0)
-            slow_yields--;
-        if (slow_yields > 16 * (SLOW_YIELDS_BEFORE_NAPS - 1)) {
-            slow_yields = 0;
-            naps_left = NAPS;
-            prctl(PR_SET_TIMERSLACK, 1000UL);
-        }
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0 &&
+        attributes.policy == SCHED_OTHER) {
+        attributes.runtime = SLICE_NANOSECONDS;
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
     }
-    errno = saved_errno;
 }
 
 int sched_yield(void)
 {
-    give_way();
-    return 0;
+    has_given_way = true;
+    return (int)syscall(SYS_sched_yield);
 }
 
 /* Open MPI loads UCX privately, where RTLD_NEXT doesn't look. */
@@ -86,7 +62,7 @@ unsigned ucp_worker_progress(void *worker)
     idle_polls = events ? 0 : idle_polls + 1;
     if (idle_polls == IDLE_POLLS) {
         idle_polls = 0;
-        give_way();
+        sched_yield();
     }
     return events;
 }
@@ -94,7 +70,7 @@ unsigned ucp_worker_progress(void *worker)
 static void on_timer(int signal_number)
 {
     (void)signal_number;
-    give_way();
+    sched_yield();
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = TIMER_NANOSECONDS}, NULL);
 }
 
@@ -123,6 +99,7 @@ int MPI_Init(int *argc, char ***argv)
     int (*next)(int *, char ***);
     *(void **)&next = dlsym(RTLD_NEXT, "MPI_Init");
     int code = next(argc, argv);
+    ask_for_short_slices();
     const char *crowded = getenv("FENCEPOST_CROWDED");
     if (code == MPI_SUCCESS && crowded && strcmp(crowded, "1") == 0 && !library_gives_way())
         start_timer();
