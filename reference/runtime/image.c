@@ -200,6 +200,12 @@ void ref_image_switch(int from, int to)
         memcpy(program.thread_locals, saved_thread_locals(to), bytes);
 }
 
+void *ref_image_variable(int rank, void *variable)
+{
+    uintptr_t offset = (uintptr_t)variable - (uintptr_t)program.original;
+    return offset < program.span ? (void *)((uintptr_t)base_of(rank) + offset) : variable;
+}
+
 bool ref_image_locate(const void *pc, uintptr_t *file_address)
 {
     uintptr_t offset = (uintptr_t)pc - (uintptr_t)program.copies;

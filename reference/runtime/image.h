@@ -18,6 +18,9 @@ void ref_image_run_destructors(int rank);
 /* Gives the thread-local variables of the program from one rank to the next. */
 void ref_image_switch(int from, int to);
 
+/* A rank's copy of a variable that is in the executable; any other variable itself. */
+void *ref_image_variable(int rank, void *variable);
+
 /* Whether an address is in any rank's copy of the program's code, and where that is in the file. */
 bool ref_image_locate(const void *pc, uintptr_t *file_address);
 

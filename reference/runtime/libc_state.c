@@ -1,6 +1,9 @@
 /* The C library's functions with hidden state, which each rank must have to itself. */
 #include "runtime/api.h"
+#include "runtime/image.h"
 
+#include <dlfcn.h>
+#include <getopt.h>
 #include <string.h>
 
 typedef struct {
@@ -74,4 +77,39 @@ REF_EXPORT long mrand48(void)
 REF_EXPORT char *strtok(char *restrict text, const char *restrict separators)
 {
     return strtok_r(text, separators, &own_state()->next_token);
+}
+
+/* Unless a program is compiled with -fPIC, getopt's variables are in its executable, and the C
+ * library knows only rank 0's. */
+static int parse_option(const char *function, int argc, char *const *argv, const char *letters,
+                        const struct option *words, int *index)
+{
+    typedef int parser(int, char *const *, const char *, const struct option *, int *);
+    int rank = ref_self ? ref_self->index : 0;
+    int *own_index = ref_image_variable(rank, &optind),
+        *own_errors = ref_image_variable(rank, &opterr);
+    optind = *own_index;
+    opterr = *own_errors;
+    int result = ((parser *)dlsym(RTLD_NEXT, function))(argc, argv, letters, words, index);
+    *own_index = optind;
+    *(int *)ref_image_variable(rank, &optopt) = optopt;
+    *(char **)ref_image_variable(rank, &optarg) = optarg;
+    return result;
+}
+
+REF_EXPORT int getopt(int argc, char *const *argv, const char *letters)
+{
+    return parse_option("getopt_long", argc, argv, letters, NULL, NULL);
+}
+
+REF_EXPORT int getopt_long(int argc, char *const *argv, const char *letters,
+                           const struct option *words, int *index)
+{
+    return parse_option(__func__, argc, argv, letters, words, index);
+}
+
+REF_EXPORT int getopt_long_only(int argc, char *const *argv, const char *letters,
+                                const struct option *words, int *index)
+{
+    return parse_option(__func__, argc, argv, letters, words, index);
 }
