@@ -58,8 +58,8 @@ class Oracle:
     """The suites, built on the reference."""
 
     def __init__(self, config: Config | None = None) -> None:
-        self._stack = replace(reference_stack(config), launcher=("--no-races",))
-        self._program = build_suite(self._stack)
+        self.stack = replace(reference_stack(config), launcher=("--no-races",))
+        self._program = build_suite(self.stack)
 
     def tests(self) -> list[TestInfo]:
         with tempfile.TemporaryDirectory(prefix="fencepost-") as scratch:
@@ -125,7 +125,7 @@ class Oracle:
         should_stop: Callable[[int], bool] = lambda _: False,
     ) -> Launch:
         return launch_suite(
-            self._stack,
+            self.stack,
             np,
             self._program,
             arguments,

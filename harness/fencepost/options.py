@@ -32,3 +32,12 @@ HostfileOption = Annotated[
     typer.Option("--hostfile", metavar="FILE", help="In Hydra's or Open MPI's spelling."),
 ]
 PpnOption = Annotated[int | None, typer.Option("--ppn", metavar="N", min=1, help="Ranks per node.")]
+ReproSecondsOption = Annotated[
+    float,
+    typer.Option(
+        metavar="S",
+        min=0,
+        envvar="FENCEPOST_REPRO_SECONDS",
+        help="Time for shrinking new failures and writing reproducers; 0 for none.",
+    ),
+]

@@ -42,6 +42,7 @@ class Result(msgspec.Struct, kw_only=True):
     message: str | None = None
     replay: str | None = None
     repro: str | None = None  # relative to the run's folder
+    shrunk: str | None = None  # the smallest case with this cause, and how often it fails
     failed_cases: list[int] = []
     shared_params: dict[str, str] = {}  # what the failing cases have in common
     retries: int = 0  # launches of the first failing case alone

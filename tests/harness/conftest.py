@@ -109,6 +109,7 @@ class User:
         self.config = folder / "fencepost.toml"
         self.mark = uuid.uuid4().hex
         self.env = {**os.environ, "FENCEPOST_SOURCES": str(sources), "TEST_MARK": self.mark}
+        self.env["FENCEPOST_REPRO_SECONDS"] = "0"
         self.env.pop("SLURM_JOB_NODELIST", None)
         self.prefix = []
         self._layer = layer

@@ -11,6 +11,7 @@ from fencepost.options import (
     KnownIssuesOption,
     OutOption,
     PpnOption,
+    ReproSecondsOption,
     StackOption,
 )
 
@@ -53,6 +54,7 @@ def command(
     max_crashes: Annotated[
         int, Option(metavar="N", min=1, help="New crashes after which a test is left.")
     ] = 3,
+    repro_seconds: ReproSecondsOption = 60,
     resume: Annotated[bool, Option("--resume", help="Carry on the run in --out.")] = False,
     keep_launches: Annotated[
         bool, Option("--keep-launches", help="Keep each launch's command and records.")
@@ -108,6 +110,7 @@ def command(
         shard=run_options.parse_shard(shard or "1/1"),
         max_crashes=max_crashes,
         max_minutes=max_minutes,
+        repro_seconds=repro_seconds,
         keep_launches=keep_launches,
         cluster=find_cluster(hosts, hostfile, ppn),
         replay_options=[word for name, v in named.items() if v for word in (name, str(v))],

@@ -27,6 +27,7 @@ class Request:
     shard: tuple[int, int] = (1, 1)
     max_crashes: int = 3
     max_minutes: float | None = None
+    repro_seconds: float = 0
     keep_launches: bool = False
     cluster: Cluster = field(default_factory=Cluster)
     replay_options: Sequence[str] = ()  # that a replay needs as well

@@ -12,6 +12,7 @@ from fencepost.config import Config
 from fencepost.errors import FencepostError
 from fencepost.expectations import Oracle
 from fencepost.known_issues import Issue
+from fencepost.reproducing.after_run import find_causes, show_findings
 from fencepost.results import Result
 from fencepost.running.plugin import drive
 from fencepost.running.preparation import prepare
@@ -80,6 +81,7 @@ class Session:
         self._bar = ExitStack()
         self._job_of: dict[Check, Job] = {}
         self._done_cases = 0
+        self._is_interrupted = False
 
     @contextmanager
     def run(self) -> Iterator[RunFolder]:
@@ -94,6 +96,7 @@ class Session:
             is_cut_short = any(line.not_run for line in self._folder.lines)
             self._folder.finish(self._scheduler.stop_reason if is_cut_short else None)
             self._bar.close()
+            self._find_causes()
             yield self._folder
 
     def begin(self, checks: Sequence[Check]) -> Sequence[Check]:
@@ -132,6 +135,25 @@ class Session:
         self._scheduler.wait_for(job)
         return job.results[check]
 
+    def _find_causes(self) -> None:
+        lines = self._folder.lines
+        findings = find_causes(
+            lines,
+            self._request,
+            stacks=[stack for stack in self._stacks if not stack.is_reference],
+            oracle=self._oracle,
+            issues=self._issues,
+            out=self._out,
+            is_cancelled=lambda: self._is_interrupted or self._is_out_of_time(),
+        )
+        if findings:
+            results.write_results(self._out, lines)
+            show_findings(findings, lines, self._out)
+
+    def _is_out_of_time(self) -> bool:
+        limit = self._request.max_minutes
+        return limit is not None and time.monotonic() - self._began > 60 * limit
+
     def _launches_folder(self) -> Path:
         """In the run's folder, since the ranks of every node must be able to write there."""
         folder = self._out.absolute() / _LAUNCHES
@@ -141,11 +163,11 @@ class Session:
         return folder
 
     def _on_signal(self, number: int, _: object) -> None:
+        self._is_interrupted = True
         self._scheduler.stop(f"{INTERRUPTED} by {signal.Signals(number).name}")
 
     def _tick(self, running: Sequence[Job]) -> None:
-        limit = self._request.max_minutes
-        if limit is not None and time.monotonic() - self._began > 60 * limit:
+        if self._is_out_of_time():
             self._scheduler.stop(OUT_OF_TIME)
         names = ", ".join(dict.fromkeys(f"{job.stack.name} np={job.np}" for job in running))
         self._show_progress(self._done_cases + sum(job.finished_cases for job in running), names)

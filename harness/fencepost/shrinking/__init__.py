@@ -1,0 +1,1 @@
+"""Reduces a failing case to the smallest that fails the same way."""
