@@ -49,15 +49,15 @@ static const char *prefix_result(const ref_plan *plan, ref_meeting *meeting)
     return operand(meeting, last);
 }
 
-/* The schedule chooses the association, and for a commutative operation the order. */
+/* The schedule chooses the association, and for a commutative operation the order. They stay the
+ * same throughout a run, so that rounding does (6.9.1). */
 static char *fold(const ref_plan *plan, const ref_meeting *meeting, int first, int count)
 {
     static int order[REF_MAX_RANKS];
-    for (int i = 0; i < count; i++)
+    ref_choose_steady_order(REF_CHOICE_REDUCTION_ORDER, count, order);
+    bool from_right = order[0] > order[count - 1];
+    for (int i = 0; i < count && !plan->op.commutes; i++)
         order[i] = i;
-    if (plan->op.commutes)
-        ref_choose_order(REF_CHOICE_REDUCTION_ORDER, count, order);
-    bool from_right = ref_choose(REF_CHOICE_REDUCTION_ORDER, 2);
     for (int i = 1; i < count; i++) {
         if (from_right)
             combine(plan, meeting, first + order[count - 1 - i], first + order[count - 1]);

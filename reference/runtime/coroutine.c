@@ -1,14 +1,9 @@
-/* makecontext starts a coroutine, but _longjmp resumes it, since swapcontext makes a system call.
- * The fortified _longjmp refuses to change stacks. */
-#undef _FORTIFY_SOURCE
-
 #include "runtime/coroutine.h"
 
 #include "runtime/memory.h"
 #include "runtime/report.h"
 
 #include <errno.h>
-#include <setjmp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -25,12 +20,8 @@ enum {
     LARGEST_STACK_BYTES = 1024 * MIB
 };
 
-typedef struct {
-    jmp_buf registers;
-    bool started;
-} coroutine;
-
-static coroutine *coroutines; /* the host's comes first */
+/* Where each coroutine's stack ends while it waits; NULL before it starts. The host's is first. */
+static void **suspended;
 static char *stacks;
 static size_t stack_bytes;
 static void (*coroutine_body)(void);
@@ -88,8 +79,7 @@ static size_t chosen_stack_bytes(void)
 void ref_coroutines_create(int count, void (*body)(void))
 {
     coroutine_body = body;
-    coroutines = ref_zeroed((size_t)count + 1, sizeof *coroutines);
-    coroutines[0].started = true;
+    suspended = ref_zeroed((size_t)count + 1, sizeof *suspended);
     stack_bytes = chosen_stack_bytes();
     size_t bytes = (size_t)count * (GUARD_BYTES + stack_bytes);
     stacks = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -106,25 +96,60 @@ static void enter(void)
     coroutine_body();
 }
 
-static __attribute__((noinline, cold)) void start(int rank)
+#ifdef __x86_64__
+/* swapcontext makes a system call, and _longjmp upsets the prediction of returns. Here the compiler
+ * saves the registers, and every coroutine waits at the same instruction. */
+static void change_stacks(int from, int to)
 {
-    static ucontext_t context;
-    getcontext(&context);
-    context.uc_stack.ss_sp = stack_bottom(rank);
-    context.uc_stack.ss_size = (size_t)(ref_stack_top(rank) - stack_bottom(rank));
-    makecontext(&context, enter, 0);
-    coroutines[rank + 1].started = true;
-    setcontext(&context);
+    void **save = &suspended[from + 1];
+    const void *resume = suspended[to + 1], *fresh = resume ? NULL : ref_stack_top(to);
+    void (*entry)(void) = enter;
+    __asm__ volatile(
+        "sub $128, %%rsp\n" /* the red zone */
+        "push %%rbp\n"
+        "mov %%rsp, (%[save])\n"
+        "test %[resume], %[resume]\n"
+        "jnz 1f\n"
+        "mov %[fresh], %%rsp\n"
+        "xor %%ebp, %%ebp\n"
+        "push %%rbp\n" /* no return address, which ends a backtrace */
+        "jmp *%[enter]\n"
+        "1: mov %[resume], %%rsp\n"
+        "pop %%rbp\n"
+        "add $128, %%rsp\n"
+        : [save] "+D"(save), [resume] "+S"(resume), [fresh] "+d"(fresh), [enter] "+a"(entry)
+        :
+        : "rbx", "rcx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0", "xmm1",
+          "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
+          "xmm13", "xmm14", "xmm15", "memory", "cc");
 }
+#else
+static void change_stacks(int from, int to)
+{
+    static ucontext_t fresh;
+    ucontext_t own;
+    suspended[from + 1] = &own;
+    if (!suspended[to + 1]) {
+        getcontext(&fresh);
+        fresh.uc_stack.ss_sp = stack_bottom(to);
+        fresh.uc_stack.ss_size = (size_t)(ref_stack_top(to) - stack_bottom(to));
+        makecontext(&fresh, enter, 0);
+    }
+    swapcontext(&own, suspended[to + 1] ? suspended[to + 1] : &fresh);
+}
+#endif
 
 void ref_coroutine_switch(int from, int to)
 {
     void *fake_stack = NULL;
-    if (_setjmp(coroutines[from + 1].registers) == 0) {
-        announce_departure(&fake_stack, to);
-        if (!coroutines[to + 1].started)
-            start(to);
-        _longjmp(coroutines[to + 1].registers, 1);
-    }
+    announce_departure(&fake_stack, to);
+    change_stacks(from, to);
     announce_arrival(fake_stack);
+}
+
+void ref_coroutine_prefetch(int rank)
+{
+    const char *top = ref_stack_top(rank), *end = suspended[rank + 1];
+    for (int line = 0; end && line < 16 && end < top; line++, end += 64)
+        __builtin_prefetch(end);
 }

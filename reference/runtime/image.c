@@ -200,6 +200,11 @@ void ref_image_switch(int from, int to)
         memcpy(program.thread_locals, saved_thread_locals(to), bytes);
 }
 
+void ref_image_prefetch(int rank)
+{
+    __builtin_prefetch(table(DT_PLTGOT, rank));
+}
+
 void *ref_image_variable(int rank, void *variable)
 {
     uintptr_t offset = (uintptr_t)variable - (uintptr_t)program.original;

@@ -18,6 +18,9 @@ void ref_image_run_destructors(int rank);
 /* Gives the thread-local variables of the program from one rank to the next. */
 void ref_image_switch(int from, int to);
 
+/* Starts to load the table that a rank's copy makes its calls through. */
+void ref_image_prefetch(int rank);
+
 /* A rank's copy of a variable that is in the executable; any other variable itself. */
 void *ref_image_variable(int rank, void *variable);
 

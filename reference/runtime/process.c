@@ -10,6 +10,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -175,6 +176,9 @@ REF_EXPORT int __libc_start_main(ref_main *main, int argc, char **argv)
     ref_arguments = argv;
     process_id = getpid();
     read_settings();
+    /* All ranks allocate and free in step, so the heap would keep shrinking and growing. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     ref_images_load(ref_options.ranks);
     ref_schedule_start(ref_options.schedule);
     processes = ref_zeroed((size_t)ref_options.ranks, sizeof *processes);

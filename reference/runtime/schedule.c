@@ -3,7 +3,7 @@
 typedef enum { ALWAYS_FIRST, ALWAYS_LAST, VARIES } policy;
 
 static policy policies[REF_CHOICE_KINDS];
-static uint64_t state;
+static uint64_t state, first_state;
 
 /* SplitMix64. */
 static uint64_t next_random(void)
@@ -23,7 +23,7 @@ void ref_schedule_start(uint64_t schedule)
 {
     static const policy mixture[] = {ALWAYS_FIRST, ALWAYS_LAST, VARIES, VARIES, VARIES, VARIES};
     state = schedule;
-    state = next_random();
+    state = first_state = next_random();
     for (int kind = 0; kind < REF_CHOICE_KINDS; kind++) {
         if (schedule < 2)
             policies[kind] = schedule == 0 ? ALWAYS_FIRST : ALWAYS_LAST;
@@ -54,4 +54,12 @@ void ref_choose_order(ref_choice kind, int count, int *order)
             order[other] = i;
         }
     }
+}
+
+void ref_choose_steady_order(ref_choice kind, int count, int *order)
+{
+    uint64_t current = state;
+    state = first_state + (uint64_t)count;
+    ref_choose_order(kind, count, order);
+    state = current;
 }

@@ -40,4 +40,7 @@ unsigned ref_random(unsigned bound);
 /* Fills `order` with a permutation of 0 to count - 1: rising, falling or shuffled. */
 void ref_choose_order(ref_choice kind, int count, int *order);
 
+/* The same, but always one permutation for a schedule and a count. */
+void ref_choose_steady_order(ref_choice kind, int count, int *order);
+
 #endif

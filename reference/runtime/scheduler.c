@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_TURN = 256 /* calls of ref_preempt */ };
+enum { LONGEST_TURN = 256 /* calls of ref_preempt */, CACHED_RANKS = 128 };
 
 ref_rank *ref_ranks;
 _Thread_local ref_rank *ref_self;
@@ -103,6 +103,19 @@ static void switch_to(ref_rank *next)
     optarg = own_optarg;
 }
 
+/* Thousands of ranks don't fit in the caches, but it is known which will run soon. */
+static void prefetch_coming(void)
+{
+    enum { DISTANCE = 2 };
+    if (runnable.count <= 2 * DISTANCE)
+        return;
+    __builtin_prefetch(*runnable_at(2 * DISTANCE));
+    const ref_rank *rank = *runnable_at(DISTANCE);
+    ref_coroutine_prefetch(rank->index);
+    ref_image_prefetch(rank->index);
+    __builtin_prefetch(rank->call.site.pc);
+}
+
 static void run_next(void)
 {
     ref_turns++;
@@ -112,6 +125,8 @@ static void run_next(void)
     if (runnable.count == 0 && living > 0)
         report_deadlock();
     ref_rank *next = living > 0 ? dequeue() : NULL;
+    if (living > CACHED_RANKS && !shuffles)
+        prefetch_coming();
     if (next != ref_self)
         switch_to(next);
 }

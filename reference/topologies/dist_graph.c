@@ -5,23 +5,19 @@
 #include "runtime/schedule.h"
 #include "topologies/topology.h"
 
-#include <string.h>
-
-/* These point into the arguments of a rank, which waits until the graph is built. */
+/* A call's arrays of ranks and weights. */
 typedef struct {
     size_t count;
     const int *peers, *weights;
 } edge_list;
 
+/* What a rank leaves at its seat. In the adjacent form, the edges from its sources come first. */
 typedef struct {
-    edge_list sources, destinations;
-} adjacent_part;
-
-typedef struct {
-    int source_count;
-    const int *sources, *degrees;
-    edge_list destinations;
-} general_part;
+    size_t count, incoming;
+    struct declared_edge {
+        int owner, peer, weight;
+    } edges[];
+} declaration;
 
 static int check_ranks(const ref_comm *comm, size_t count, const int *ranks)
 {
@@ -54,34 +50,53 @@ static int check_degree(int degree)
     return MPI_SUCCESS;
 }
 
-static ref_edge edge_at(edge_list list, size_t index)
+static struct declared_edge edge_at(edge_list list, size_t index, int owner)
 {
-    return (ref_edge){.peer = list.peers[index],
-                      .weight = list.weights == MPI_UNWEIGHTED ? 0 : list.weights[index]};
+    return (struct declared_edge){owner, list.peers[index],
+                                  list.weights == MPI_UNWEIGHTED ? 0 : list.weights[index]};
 }
 
-static void append_rank(ref_adjacency lists, int rank, edge_list list)
-{
-    for (size_t i = 0; i < list.count; i++)
-        lists.edges[lists.starts[rank] + i] = edge_at(list, i);
-    lists.starts[rank + 1] = lists.starts[rank] + list.count;
-}
-
-static ref_topology *build_adjacent(const ref_meeting *meeting)
+/* A counting sort by owner, as in ref_adjacency_reverse. */
+static void collect(const ref_meeting *meeting, bool incoming, ref_adjacency into)
 {
     int ranks = meeting->context->seats;
-    size_t sources = 0, destinations = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        const adjacent_part *part = meeting->seats[rank].data;
-        sources += part->sources.count;
-        destinations += part->destinations.count;
+        const declaration *part = meeting->seats[rank].data;
+        for (size_t i = incoming ? 0 : part->incoming;
+             i < (incoming ? part->incoming : part->count); i++)
+            into.starts[part->edges[i].owner + 2]++;
     }
-    ref_topology *graph = ref_topology_new(MPI_DIST_GRAPH, ranks, sources, destinations);
+    for (int rank = 0; rank < ranks; rank++)
+        into.starts[rank + 2] += into.starts[rank + 1];
     for (int rank = 0; rank < ranks; rank++) {
-        const adjacent_part *part = meeting->seats[rank].data;
-        append_rank(graph->sources, rank, part->sources);
-        append_rank(graph->destinations, rank, part->destinations);
+        const declaration *part = meeting->seats[rank].data;
+        for (size_t i = incoming ? 0 : part->incoming;
+             i < (incoming ? part->incoming : part->count); i++)
+            into.edges[into.starts[part->edges[i].owner + 1]++] =
+                (ref_edge){.peer = part->edges[i].peer, .weight = part->edges[i].weight};
     }
+}
+
+/* With its destinations filled in. */
+static ref_topology *new_graph(const ref_meeting *meeting, bool weighted)
+{
+    size_t incoming = 0, outgoing = 0;
+    for (int rank = 0; rank < meeting->context->seats; rank++) {
+        const declaration *part = meeting->seats[rank].data;
+        incoming += part->incoming;
+        outgoing += part->count - part->incoming;
+    }
+    ref_topology *graph = ref_topology_new(MPI_DIST_GRAPH, meeting->context->seats,
+                                           incoming > outgoing ? incoming : outgoing, outgoing);
+    graph->weighted = weighted;
+    collect(meeting, false, graph->destinations);
+    return graph;
+}
+
+static ref_topology *build_adjacent(const ref_meeting *meeting, bool weighted)
+{
+    ref_topology *graph = new_graph(meeting, weighted);
+    collect(meeting, true, graph->sources);
     ref_ends ends = ref_topology_pair(graph);
     if (!graph->paired) {
         ref_note(meeting->seats[ends.source].site, "the source");
@@ -105,59 +120,29 @@ static void shuffle(ref_neighbors list)
     }
 }
 
-/* A counting sort by source, as in ref_adjacency_reverse. */
-static void collect_destinations(const ref_meeting *meeting, int ranks, ref_adjacency into)
+static ref_topology *build_general(const ref_meeting *meeting, bool weighted)
 {
-    for (int rank = 0; rank < ranks; rank++) {
-        const general_part *part = meeting->seats[rank].data;
-        for (int i = 0; i < part->source_count; i++)
-            into.starts[part->sources[i] + 2] += (size_t)part->degrees[i];
-    }
-    for (int rank = 0; rank < ranks; rank++)
-        into.starts[rank + 2] += into.starts[rank + 1];
-    for (int rank = 0; rank < ranks; rank++) {
-        const general_part *part = meeting->seats[rank].data;
-        size_t next = 0;
-        for (int i = 0; i < part->source_count; i++)
-            for (int j = 0; j < part->degrees[i]; j++)
-                into.edges[into.starts[part->sources[i] + 1]++] =
-                    edge_at(part->destinations, next++);
-    }
-}
-
-static ref_topology *build_general(const ref_meeting *meeting)
-{
-    int ranks = meeting->context->seats;
-    size_t edges = 0;
-    for (int rank = 0; rank < ranks; rank++)
-        edges += ((const general_part *)meeting->seats[rank].data)->destinations.count;
-    ref_topology *graph = ref_topology_new(MPI_DIST_GRAPH, ranks, edges, edges);
-    collect_destinations(meeting, ranks, graph->destinations);
-    ref_adjacency_reverse(graph->destinations, ranks, graph->sources);
-    for (int rank = 0; rank < ranks; rank++) {
-        shuffle(ref_topology_sources(graph, rank));
+    ref_topology *graph = new_graph(meeting, weighted);
+    for (int rank = 0; rank < graph->ranks; rank++)
         shuffle(ref_topology_destinations(graph, rank));
-    }
+    ref_adjacency_reverse(graph->destinations, graph->ranks, graph->sources);
+    for (int rank = 0; rank < graph->ranks; rank++)
+        shuffle(ref_topology_sources(graph, rank));
     ref_topology_pair(graph);
     return graph;
 }
 
-static int create(ref_comm *old, const void *part, size_t part_bytes,
-                  ref_topology *(*build)(const ref_meeting *), bool weighted, MPI_Info info,
-                  int reorder, MPI_Comm *comm_dist_graph)
+/* Gives room for the caller's edges. */
+static declaration *arrive(ref_comm *old, size_t incoming, size_t outgoing, bool weighted,
+                           ref_meeting **meeting)
 {
-    const ref_info *hints;
-    REF_TRY(ref_info_get(info, &hints));
-    REF_NEED(comm_dist_graph);
     ref_preempt();
-    ref_meeting *meeting = ref_meeting_arrive(old);
-    ref_meeting_agree(meeting, old, 1, weighted, "8.5.4", "whether the graph is MPI_UNWEIGHTED");
-    memcpy(ref_meeting_deposit(meeting, old, part_bytes), part, part_bytes);
-    ref_topology *graph = ref_meeting_full(meeting) ? build(meeting) : NULL;
-    if (graph)
-        graph->weighted = weighted;
-    *comm_dist_graph = ref_topology_install(meeting, old, reorder, graph);
-    return MPI_SUCCESS;
+    *meeting = ref_meeting_arrive(old);
+    ref_meeting_agree(*meeting, old, 1, weighted, "8.5.4", "whether the graph is MPI_UNWEIGHTED");
+    declaration *part = ref_meeting_deposit(
+        *meeting, old, sizeof *part + (incoming + outgoing) * sizeof *part->edges);
+    *part = (declaration){.count = incoming + outgoing, .incoming = incoming};
+    return part;
 }
 
 REF_API(Dist_graph_create_adjacent, MPI_Comm comm_old, int indegree, const int *sources,
@@ -169,16 +154,25 @@ REF_API(Dist_graph_create_adjacent, MPI_Comm comm_old, int indegree, const int *
     REF_TRY(ref_comm_get_intra(comm_old, &old));
     REF_TRY(check_degree(indegree));
     REF_TRY(check_degree(outdegree));
-    adjacent_part part = {{(size_t)indegree, sources, sourceweights},
-                          {(size_t)outdegree, destinations, destweights}};
+    REF_TRY(ref_info_get(info, &(const ref_info *){NULL}));
+    REF_NEED(comm_dist_graph);
+    edge_list in = {(size_t)indegree, sources, sourceweights};
+    edge_list out = {(size_t)outdegree, destinations, destweights};
     bool weighted = sourceweights != MPI_UNWEIGHTED && destweights != MPI_UNWEIGHTED;
     REF_REQUIRE(weighted || ((indegree == 0 || sourceweights == MPI_UNWEIGHTED) &&
                              (outdegree == 0 || destweights == MPI_UNWEIGHTED)),
                 MPI_ERR_ARG, "8.5.4", "only one of the arrays of weights is MPI_UNWEIGHTED");
-    REF_TRY(check_edges(old, part.sources, weighted));
-    REF_TRY(check_edges(old, part.destinations, weighted));
-    return create(old, &part, sizeof part, build_adjacent, weighted, info, reorder,
-                  comm_dist_graph);
+    REF_TRY(check_edges(old, in, weighted));
+    REF_TRY(check_edges(old, out, weighted));
+
+    ref_meeting *meeting;
+    declaration *part = arrive(old, in.count, out.count, weighted, &meeting);
+    for (size_t i = 0; i < part->count; i++)
+        part->edges[i] =
+            i < in.count ? edge_at(in, i, old->rank) : edge_at(out, i - in.count, old->rank);
+    ref_topology *graph = ref_meeting_full(meeting) ? build_adjacent(meeting, weighted) : NULL;
+    *comm_dist_graph = ref_topology_install(meeting, old, reorder, graph);
+    return MPI_SUCCESS;
 }
 
 REF_API(Dist_graph_create, MPI_Comm comm_old, int n, const int *sources, const int *degrees,
@@ -190,15 +184,26 @@ REF_API(Dist_graph_create, MPI_Comm comm_old, int n, const int *sources, const i
     REF_TRY(ref_comm_get_intra(comm_old, &old));
     REF_TRY(check_degree(n));
     REF_TRY(check_ranks(old, (size_t)n, sources));
-    general_part part = {n, sources, degrees, {0, destinations, weights}};
+    REF_TRY(ref_info_get(info, &(const ref_info *){NULL}));
+    REF_NEED(comm_dist_graph);
+    edge_list out = {0, destinations, weights};
     for (int i = 0; i < n; i++) {
         REF_NEED(degrees);
         REF_TRY(check_degree(degrees[i]));
-        part.destinations.count += (size_t)degrees[i];
+        out.count += (size_t)degrees[i];
     }
     bool weighted = weights != MPI_UNWEIGHTED;
-    REF_TRY(check_edges(old, part.destinations, weighted));
-    return create(old, &part, sizeof part, build_general, weighted, info, reorder, comm_dist_graph);
+    REF_TRY(check_edges(old, out, weighted));
+
+    ref_meeting *meeting;
+    declaration *part = arrive(old, 0, out.count, weighted, &meeting);
+    size_t next = 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < degrees[i]; j++, next++)
+            part->edges[next] = edge_at(out, next, sources[i]);
+    ref_topology *graph = ref_meeting_full(meeting) ? build_general(meeting, weighted) : NULL;
+    *comm_dist_graph = ref_topology_install(meeting, old, reorder, graph);
+    return MPI_SUCCESS;
 }
 
 REF_API(Dist_graph_neighbors_count, MPI_Comm handle, int *indegree, int *outdegree, int *weighted)
