@@ -15,7 +15,7 @@
 
 enum {
     MIB = 1 << 20,
-    GUARD_BYTES = MIB,
+    GUARD_BYTES = MIB + (1 << 15), /* uneven, to spread the stacks' page table entries */
     USUAL_STACK_BYTES = 8 * MIB,
     LARGEST_STACK_BYTES = 1024 * MIB
 };
@@ -60,7 +60,7 @@ size_t ref_stack_bytes(void)
 /* The tops are staggered, so that the ranks' frames don't compete for the same cache lines. */
 const char *ref_stack_top(int rank)
 {
-    return stack_bottom(rank) + stack_bytes - (size_t)(rank % 64) * 1088;
+    return stack_bottom(rank) + stack_bytes - (size_t)(rank % 31) * 64;
 }
 
 bool ref_stack_overflowed(int rank, const void *address)
@@ -147,9 +147,9 @@ void ref_coroutine_switch(int from, int to)
     announce_arrival(fake_stack);
 }
 
-void ref_coroutine_prefetch(int rank)
+void ref_coroutine_prefetch(int rank, int lines)
 {
     const char *top = ref_stack_top(rank), *end = suspended[rank + 1];
-    for (int line = 0; end && line < 16 && end < top; line++, end += 64)
+    for (int line = 0; end && line < lines && end < top; line++, end += 64)
         __builtin_prefetch(end);
 }

@@ -14,7 +14,7 @@ void ref_coroutines_create(int count, void (*body)(void));
 void ref_coroutine_switch(int from, int to);
 
 /* Starts to load the frames that a coroutine will return through. */
-void ref_coroutine_prefetch(int rank);
+void ref_coroutine_prefetch(int rank, int lines);
 
 size_t ref_stack_bytes(void);
 const char *ref_stack_top(int rank);

@@ -106,14 +106,17 @@ static void switch_to(ref_rank *next)
 /* Thousands of ranks don't fit in the caches, but it is known which will run soon. */
 static void prefetch_coming(void)
 {
-    enum { DISTANCE = 2 };
-    if (runnable.count <= 2 * DISTANCE)
+    enum { SOON = 2, LATER = 5 };
+    if (runnable.count <= LATER)
         return;
-    __builtin_prefetch(*runnable_at(2 * DISTANCE));
-    const ref_rank *rank = *runnable_at(DISTANCE);
-    ref_coroutine_prefetch(rank->index);
-    ref_image_prefetch(rank->index);
-    __builtin_prefetch(rank->call.site.pc);
+    const ref_rank *later = *runnable_at(LATER);
+    int index = (int)(later - ref_ranks);
+    __builtin_prefetch(later);
+    ref_coroutine_prefetch(index, 1);
+    ref_image_prefetch(index);
+    const ref_rank *soon = *runnable_at(SOON);
+    ref_coroutine_prefetch(soon->index, 12);
+    __builtin_prefetch(soon->call.site.pc);
 }
 
 static void run_next(void)
