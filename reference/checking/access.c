@@ -4,15 +4,17 @@
 #include "checking/rules.h"
 #include "checking/watch.h"
 #include "datatypes/op.h"
-#include "runtime/memory.h"
+#include "runtime/pool.h"
 #include "runtime/report.h"
 
 #include <stdio.h>
 
+static ref_pool spare_accesses;
+
 ref_access *ref_access_new(ref_accessor by, ref_effect effect, ref_site site)
 {
     const ref_timeline *timeline = &ref_timelines[ref_self->index];
-    ref_access *access = ref_allocate(sizeof *access);
+    ref_access *access = ref_pool_take(&spare_accesses, sizeof *access);
     access->references = 1;
     access->by = by;
     access->effect = effect;
@@ -30,7 +32,7 @@ ref_access *ref_access_new(ref_accessor by, ref_effect effect, ref_site site)
 void ref_access_destroy(ref_access *access)
 {
     ref_clock_clear(&access->start.past);
-    free(access);
+    ref_pool_give(&spare_accesses, access);
 }
 
 void ref_access_observe(ref_access *access, const ref_access *write)

@@ -1,13 +1,15 @@
 /* What MPI calls do to their own rank's buffers. */
 #include "checking/polling.h"
 #include "checking/rules.h"
-#include "runtime/memory.h"
+#include "runtime/pool.h"
 
 struct ref_buffer_use {
     ref_access *access;
     ref_buffer buffer;
     size_t bytes;
 };
+
+static ref_pool spare_uses;
 
 typedef void range_action(ref_access *access, uintptr_t start, size_t bytes);
 
@@ -65,7 +67,7 @@ static ref_buffer_use *begin_use(ref_buffer buffer, size_t bytes, bool writes, c
 {
     if (bytes == 0)
         return NULL;
-    ref_buffer_use *use = ref_allocate(sizeof *use);
+    ref_buffer_use *use = ref_pool_take(&spare_uses, sizeof *use);
     *use = (ref_buffer_use){access_buffer(REF_BY_USE, buffer, bytes, writes, batch, is_rma), buffer,
                             bytes};
     return use;
@@ -104,7 +106,7 @@ void ref_race_end_use_at(ref_buffer_use *use, ref_moment moment)
     use->access->end = moment;
     each_range(use->access, use->buffer, use->bytes, forget);
     ref_access_release(use->access);
-    free(use);
+    ref_pool_give(&spare_uses, use);
 }
 
 void ref_race_end_use(ref_buffer_use *use)

@@ -1,7 +1,7 @@
 #include "checking/clock.h"
 
 #include "checking/polling.h"
-#include "runtime/memory.h"
+#include "runtime/pool.h"
 #include "runtime/report.h"
 
 #include <string.h>
@@ -10,6 +10,7 @@
 enum { BLOCK = 16 };
 
 ref_timeline *ref_timelines;
+static ref_pool spare_clocks;
 static size_t blocks;
 static uint64_t versions;
 
@@ -129,7 +130,7 @@ void ref_clock_learn(ref_clock *clock, const ref_viewpoint *view)
 static ref_clock *existing(ref_clock **clock)
 {
     if (!*clock) {
-        *clock = ref_allocate(sizeof **clock);
+        *clock = ref_pool_take(&spare_clocks, sizeof **clock);
         **clock = (ref_clock){0};
     }
     return *clock;
@@ -144,7 +145,7 @@ void ref_clock_join(ref_clock **into, const ref_clock *from)
 void ref_clock_free(ref_clock *clock)
 {
     release_vector(clock->vector);
-    free(clock);
+    ref_pool_give(&spare_clocks, clock);
 }
 
 void ref_timeline_tick(int rank)

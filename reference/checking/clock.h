@@ -66,6 +66,7 @@ typedef struct {
     ref_viewpoint view;
     unsigned phase; /* grows with each message, collective call or active-target epoch */
     ref_viewpoint phase_start;
+    unsigned windows; /* that it has made */
 } ref_timeline;
 
 extern ref_timeline *ref_timelines;

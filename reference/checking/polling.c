@@ -5,8 +5,12 @@
 #include "runtime/memory.h"
 #include "runtime/report.h"
 
+#include <string.h>
+
 /* A larger update is data, not a flag; and a rank with more suspects than this isn't polling. */
 enum { LARGEST_FLAG = 64, MOST_SUSPECTS = 2 * REF_MAX_RANKS };
+
+enum { LONGEST_CONDITION = 128 /* bytes of code */ };
 
 typedef struct {
     ref_access *read, *write;
@@ -49,26 +53,58 @@ bool ref_polling_may_excuse(const ref_access *read, const ref_access *write)
            !(read->window && write->window) && (is_flag(write) || read->is_volatile);
 }
 
-bool ref_polling_keeps_old_value(const ref_access *access)
+static void save_old_values(ref_line *line, uintptr_t address, uint64_t bytes)
 {
-    return access->effect.writes && takes_part(access) && is_flag(access);
+    while (bytes) {
+        int first = __builtin_ctzll(bytes);
+        uint64_t rest = bytes & (bytes + ((uint64_t)1 << first));
+        int end = 64 - __builtin_clzll(bytes & ~rest);
+        memcpy(line->before + first, (const char *)address + first, (size_t)(end - first));
+        bytes = rest;
+    }
 }
 
-bool ref_polling_hides(const ref_access *write, ref_line *line, unsigned index)
+void ref_polling_write(ref_trace *trace, ref_line *line, uintptr_t address)
 {
-    const ref_trace *trace = &ref_line_traces(line)[index];
+    const ref_access *write = trace->access;
+    if (!takes_part(write) || !is_flag(write))
+        return;
     /* An update is read by its target. Any rank may read a store, and is taken to know what the
      * storing rank knew at its latest synchronisation. */
     const ref_viewpoint *reader = write->window ? &ref_timelines[write->window->owner].view
                                                 : &ref_timelines[write->site.rank].phase_start;
-    return !ref_trace_is_over(line, index, trace->bytes, reader);
+    trace->has_old_value = true;
+    trace->since = write->start.moment;
+    uint64_t unsettled = trace->bytes, fresh = trace->bytes;
+    const ref_trace *traces = ref_line_traces(line);
+    for (unsigned i = line->count; unsettled && i-- > 0;) {
+        uint64_t common = traces[i].bytes & unsettled;
+        if (!common || !traces[i].kind.writes)
+            continue;
+        unsettled &= ~common;
+        if (ref_trace_is_over(line, i, common, reader))
+            continue;
+        fresh &= ~common;
+        trace->has_old_value &= traces[i].has_old_value;
+        trace->since = traces[i].since;
+    }
+    save_old_values(line, address, fresh);
 }
 
-void ref_polling_add_write(ref_racing_read *read, const ref_trace *write, uint64_t bytes)
+static bool has_old_values(const ref_access *read, ref_line *line, uint64_t bytes)
 {
-    read->bytes |= bytes;
-    read->unclear |= write->hides_write || !is_flag(write->access);
-    read->write = write->access;
+    const ref_trace *traces = ref_line_traces(line);
+    for (unsigned i = line->count; bytes && i-- > 0;) {
+        const ref_trace *trace = &traces[i];
+        if (!(trace->bytes & bytes) || !trace->kind.writes)
+            continue;
+        ref_moment start = trace->access->start.moment;
+        bool is_first = trace->since.rank == start.rank && trace->since.tick == start.tick;
+        if (!trace->has_old_value || (!is_first && ref_viewpoint_sees(&read->start, trace->since)))
+            return false;
+        bytes &= ~trace->bytes;
+    }
+    return true;
 }
 
 static void show_old_values(const ref_line *line, uintptr_t address, uint64_t bytes)
@@ -158,6 +194,24 @@ static void acquit(int rank, uintptr_t address, uint64_t bytes)
             drop(list, i);
 }
 
+/* A loop may poll several flags, and end on one of them before it reads the others again. */
+static void acquit_rest_of_loop(const ref_access *poll)
+{
+    suspect_list *list = &suspects[poll->site.rank];
+    for (size_t i = list->count; i-- > 0;) {
+        const suspect *found = &list->items[i];
+        if ((uintptr_t)found->read->site.pc - (uintptr_t)poll->site.pc > LONGEST_CONDITION ||
+            found->read->phase != poll->phase)
+            continue;
+        ref_line *line = ref_line_open(ref_page_find(found->address), found->address);
+        ref_trace *traces = ref_line_traces(line);
+        for (unsigned j = 0; j < line->count; j++)
+            if (traces[j].access == found->read)
+                traces[j].repeated |= found->bytes;
+        drop(list, i);
+    }
+}
+
 void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
                       const ref_racing_read *racing)
 {
@@ -165,7 +219,8 @@ void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
     if (suspect_count > 0)
         trace->repeated |= suspected_bytes(read, address, racing->bytes);
     /* With no old value to show, the read gets the benefit of the doubt. */
-    if (racing->unclear || (read->effect.atomic && !read->window))
+    if (racing->unclear || !has_old_values(read, line, racing->bytes) ||
+        (read->effect.atomic && !read->window))
         trace->repeated |= racing->bytes;
     ref_polling_spins += trace->repeated != 0;
     if (suspect_count > 0)
@@ -176,6 +231,8 @@ void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
     for (unsigned i = 0; polled && i < line->count; i++)
         if (traces[i].bytes & polled && traces[i].access->effect.writes)
             ref_access_observe(read, traces[i].access);
+    if (polled && suspect_count > 0)
+        acquit_rest_of_loop(read);
     if (doubted) {
         trace->suspect = true;
         ref_polling_suspect(read, racing->write, address, doubted);

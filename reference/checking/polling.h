@@ -11,27 +11,25 @@
 /* The writes in one line that a read races with. */
 typedef struct {
     uint64_t bytes;
-    bool unclear;      /* what the bytes held before them isn't known */
     ref_access *write; /* the latest */
+    bool unclear;      /* a write that it doesn't race with came after one of them */
 } ref_racing_read;
 
 /* Whether the race of this read and this write would be legal if the read polled. */
 bool ref_polling_may_excuse(const ref_access *read, const ref_access *write);
 
-static inline bool ref_polling_same_loop(const ref_access *earlier, const ref_access *later)
+/* The bytes of an earlier trace that make a read of them a repeated one. */
+static inline uint64_t ref_polling_repeats(const ref_trace *trace, const ref_access *read)
 {
-    return !later->effect.writes && earlier->site.pc == later->site.pc &&
-           earlier->site.rank == later->site.rank && earlier->phase == later->phase &&
-           !earlier->effect.writes && earlier->end.tick != 0;
+    const ref_access *earlier = trace->access;
+    if (trace->kind.writes || trace->rank != read->site.rank || earlier->phase != read->phase ||
+        earlier->end.tick == 0)
+        return 0;
+    return earlier->site.pc == read->site.pc ? trace->bytes : trace->repeated;
 }
 
-/* Whether a read may have to be shown what this access overwrites. */
-bool ref_polling_keeps_old_value(const ref_access *access);
-
-/* Whether a reader that races with `write` may also race with the trace that it replaces. */
-bool ref_polling_hides(const ref_access *write, ref_line *line, unsigned index);
-
-void ref_polling_add_write(ref_racing_read *read, const ref_trace *write, uint64_t bytes);
+/* For a write, before it is kept in the line at `address`: saves the old value for such reads. */
+void ref_polling_write(ref_trace *trace, ref_line *line, uintptr_t address);
 
 /* For a read that repeats itself or races, before it is kept in the line at `address`. */
 void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,

@@ -4,8 +4,6 @@
 #include "checking/watch.h"
 #include "runtime/report.h"
 
-#include <string.h>
-
 static const char unordered[] = "nothing makes one complete before the other starts";
 
 /* An access, as it meets one line. */
@@ -14,6 +12,7 @@ typedef struct {
     ref_line *line;
     uintptr_t address; /* of the line */
     bool shared;       /* other ranks may load and store there */
+    bool has_peers;    /* see is_peer */
     bool kept;         /* later accesses may race with it */
 } visit;
 
@@ -53,7 +52,7 @@ static bool is_ordered(const visit *now, unsigned index)
 
 static bool same_elements(const ref_trace *a, const ref_trace *b)
 {
-    return a->type == b->type && a->misalignment == b->misalignment;
+    return a->kind.type == b->kind.type && a->kind.misalignment == b->kind.misalignment;
 }
 
 static bool is_swap(const ref_access *access)
@@ -127,6 +126,14 @@ static void report(const visit *now, unsigned index, const char *why)
                     why);
 }
 
+/* Whether it is another rank's like read or like accumulate, which makes no difference to this one.
+ */
+static bool is_peer(const visit *now, const ref_trace *trace)
+{
+    return now->has_peers && trace->kind.all == now->trace.kind.all &&
+           trace->rank != now->trace.rank;
+}
+
 /* Finds the races of the access, and tells polling about those that it may excuse. */
 static void check_line(visit *now)
 {
@@ -136,22 +143,23 @@ static void check_line(visit *now)
     for (unsigned i = 0; i < now->line->count; i++) {
         const ref_trace *trace = &traces[i];
         uint64_t common = trace->bytes & now->trace.bytes;
-        if (!common || (trace->access == access && access->by != REF_BY_PROGRAM))
+        if (!common || is_peer(now, trace) ||
+            (trace->access == access && access->by != REF_BY_PROGRAM))
             continue;
         const ref_access *earlier = trace->access;
-        if (ref_polling_same_loop(earlier, access))
-            now->trace.repeated |= common;
-        if (earlier->effect.writes && common & read.bytes)
-            read.unclear = true;
+        if (!access->effect.writes)
+            now->trace.repeated |= common & ref_polling_repeats(trace, access);
 
         const char *why = clash(now, trace);
-        if (why && !is_ordered(now, i)) {
-            if (ref_polling_may_excuse(access, earlier))
-                ref_polling_add_write(&read, trace, common);
-            else if (!ref_polling_may_excuse(earlier, access))
-                report(now, i, why);
-            else if (common & ~trace->repeated)
-                ref_polling_suspect(trace->access, access, now->address, common & ~trace->repeated);
+        if (!why || is_ordered(now, i)) {
+            read.unclear |= trace->kind.writes && common & read.bytes;
+        } else if (ref_polling_may_excuse(access, earlier)) {
+            read.bytes |= common;
+            read.write = trace->access;
+        } else if (!ref_polling_may_excuse(earlier, access)) {
+            report(now, i, why);
+        } else if (common & ~trace->repeated) {
+            ref_polling_suspect(trace->access, access, now->address, common & ~trace->repeated);
         }
         if (access->effect.atomic && access->effect.reads && earlier->effect.atomic &&
             earlier->effect.writes)
@@ -159,14 +167,6 @@ static void check_line(visit *now)
     }
     if (read.bytes || now->trace.repeated)
         ref_polling_read(&now->trace, now->line, now->address, &read);
-}
-
-static bool same_kind(const ref_trace *first, const ref_trace *second)
-{
-    const ref_access *a = first->access, *b = second->access;
-    return a->window == b->window && a->effect.writes == b->effect.writes &&
-           a->effect.atomic == b->effect.atomic && a->effect.op == b->effect.op &&
-           same_elements(first, second);
 }
 
 /* Whether all that could race with an earlier trace would race with the new one too. */
@@ -178,12 +178,12 @@ static bool stands_for(const visit *now, unsigned index)
         return b->batch && a->batch == b->batch && !a->effect.writes;
     if (b->effect.writes && !b->effect.atomic)
         return a->window || b->window || a->site.rank == b->site.rank || now->shared;
-    if (!same_kind(trace, &now->trace))
+    if (trace->kind.all != now->trace.kind.all)
         return false;
     if (b->effect.writes && b->effect.reads)
         return true;
-    if (a->site.rank != b->site.rank)
-        return b->window && b->effect.writes && is_ordered(now, index);
+    if (trace->rank != now->trace.rank)
+        return false;
     /* Reads from other places in the program stay for a while, since each may be polling. */
     return b->effect.writes || a->site.pc == b->site.pc || a->phase != b->phase;
 }
@@ -196,17 +196,19 @@ static void keep_in_line(visit *now)
     bool emptied = false;
     for (unsigned i = 0; i < line->count; i++) {
         ref_trace *trace = &traces[i];
+        if (is_peer(now, trace))
+            continue;
         bool overlaps = trace->bytes & now->trace.bytes;
         bool is_own = trace->access == access && same_elements(trace, &now->trace) &&
-                      trace->suspect == now->trace.suspect;
+                      trace->suspect == now->trace.suspect &&
+                      trace->has_old_value == now->trace.has_old_value &&
+                      trace->since.tick == now->trace.since.tick;
         if (!is_own && !(overlaps && stands_for(now, i))) {
             /* Traces stay in the order of time, which tells what a read has seen. */
-            if (overlaps && (trace->access->effect.writes || access->effect.writes))
+            if (overlaps && (trace->kind.writes || access->effect.writes))
                 own = NULL;
             continue;
         }
-        if (overlaps && access->effect.writes && trace->access->effect.writes)
-            now->trace.hides_write |= ref_polling_hides(access, line, i);
         if (is_own)
             own = trace;
         trace->bytes &= ~now->trace.bytes;
@@ -215,7 +217,6 @@ static void keep_in_line(visit *now)
     if (own) {
         own->bytes |= now->trace.bytes;
         own->repeated |= now->trace.repeated;
-        own->hides_write |= now->trace.hides_write;
     }
     if (emptied)
         ref_line_compact(line);
@@ -242,22 +243,36 @@ static void apply_in_page(visit *now, ref_page *page, uintptr_t start, uintptr_t
         now->address = at - offset;
         now->trace.bytes = ref_bits(offset, next - at);
         check_line(now);
-        if (now->kept) {
+        if (now->kept && access->effect.writes)
+            ref_polling_write(&now->trace, now->line, now->address);
+        if (now->kept)
             keep_in_line(now);
-            if (ref_polling_keeps_old_value(access))
-                memcpy(now->line->before + offset, (const void *)at, next - at);
-        }
         now->trace = fresh;
     }
 }
 
+static ref_trace_kind kind_of(const ref_access *access, uintptr_t start, const ref_type *basic)
+{
+    const ref_effect *effect = &access->effect;
+    ref_trace_kind kind = {.writes = effect->writes, .atomic = effect->atomic};
+    if (!access->window)
+        return kind;
+    kind.window = access->window->serial;
+    if (effect->atomic) {
+        kind.op = (uintptr_t)effect->op - (uintptr_t)MPI_OP_NULL;
+        kind.type = (uint8_t)((uintptr_t)basic->object.handle - (uintptr_t)MPI_DATATYPE_NULL);
+        kind.misalignment = (uint8_t)(start % (uintptr_t)basic->size);
+    }
+    return kind;
+}
+
 void ref_rules_apply(ref_access *access, uintptr_t start, size_t bytes, const ref_type *basic)
 {
-    visit now = {.trace = {.access = access}};
-    if (access->window && access->effect.atomic) {
-        now.trace.type = (uint8_t)(uintptr_t)basic->object.handle;
-        now.trace.misalignment = (uint8_t)(start % (uintptr_t)basic->size);
-    }
+    const ref_effect *effect = &access->effect;
+    visit now = {.trace = {.access = access,
+                           .kind = kind_of(access, start, basic),
+                           .rank = (int16_t)access->site.rank},
+                 .has_peers = !effect->writes || (effect->atomic && !effect->reads)};
     uintptr_t end = start + bytes;
     for (uintptr_t at = start, next; at < end; at = next) {
         next = ref_stretch_end(at, end, 1 << REF_PAGE_BITS);

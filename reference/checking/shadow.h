@@ -12,14 +12,27 @@ enum {
     REF_TABLE_BITS = 18 /* twice that and a page's bits make an address */
 };
 
+/* Accesses of one kind conflict with the same others. It is copied from the access, so that a line
+ * that many ranks use alike can be scanned without looking at each of their accesses. */
+typedef union {
+    struct {
+        uint8_t type, misalignment; /* of an accumulate's elements */
+        uint8_t window;             /* part of its serial number, or 0 for a local access */
+        uint8_t op : 6, writes : 1, atomic : 1;
+    };
+    uint32_t all;
+} ref_trace_kind;
+
 /* Sets of a line's bytes, or of a page's lines, are 64-bit masks. */
 typedef struct {
     ref_access *access;
     uint64_t bytes;
     uint64_t repeated; /* of a read: those that it has read before, as a polling loop does */
-    uint8_t type, misalignment; /* of an accumulate's elements */
-    bool hides_write;           /* it replaced a write that a reader may not know of */
-    bool suspect;               /* a read that raced, unless it turns out to poll */
+    ref_moment since;  /* the start of this write, or of an earlier one that had gone unseen */
+    ref_trace_kind kind;
+    int16_t rank;
+    bool has_old_value; /* of a write: the line's `before` holds what it was before `since` */
+    bool suspect;       /* a read that raced, unless it turns out to poll */
 } ref_trace;
 
 enum { REF_INLINE_TRACES = 2 };
@@ -28,7 +41,7 @@ typedef struct {
     ref_trace *spilled; /* or NULL while `traces` will do */
     unsigned count, capacity;
     ref_trace traces[REF_INLINE_TRACES];
-    char before[REF_LINE_BYTES]; /* each byte before its latest small write */
+    char before[REF_LINE_BYTES]; /* for polling.h */
 } ref_line;
 
 typedef struct ref_page {

@@ -15,6 +15,7 @@ ref_watched_window *ref_race_open_window(bool separate, bool shared)
 {
     ref_watched_window *window = ref_zeroed(1, sizeof *window);
     window->owner = ref_self->index;
+    window->serial = (uint8_t)(ref_timelines[window->owner].windows++ % UINT8_MAX + 1);
     window->separate = separate;
     window->shared = shared;
     return window;

@@ -5,7 +5,8 @@
 #include "checking/shadow.h"
 
 struct ref_watched_window {
-    int owner; /* in MPI_COMM_WORLD */
+    int owner;      /* in MPI_COMM_WORLD */
+    uint8_t serial; /* tells it from the windows made just before and after; never 0 */
     bool separate, shared;
     ref_site latest_store;
 

@@ -1,7 +1,9 @@
 #include "rma/channel.h"
 
 #include "rma/window.h"
-#include "runtime/memory.h"
+#include "runtime/pool.h"
+
+static ref_pool spare_channels;
 
 static ref_channel **bucket_of(const ref_channels *channels, const ref_window *target)
 {
@@ -45,8 +47,14 @@ ref_channel *ref_channel_open(ref_window *origin, ref_window *target)
     ref_channels *channels = &origin->channels;
     if (channels->count++ == channels->bucket_count)
         grow(channels);
-    channel = ref_allocate(sizeof *channel);
-    *channel = (ref_channel){.origin = origin, .target = target};
+    channel = ref_pool_take(&spare_channels, sizeof *channel);
+    channel->origin = origin;
+    channel->target = target;
+    channel->claim.state = REF_CLAIM_NONE;
+    channel->started = channel->posted = channel->busy = false;
+    channel->at_post = channel->at_complete = NULL;
+    channel->unapplied_count = channel->unapplied_ordered = 0;
+    channel->unconfirmed = NULL;
     TAILQ_INIT(&channel->unapplied);
     TAILQ_INIT(&channel->open);
     TAILQ_INSERT_TAIL(&channels->all, channel, link);
@@ -81,7 +89,7 @@ void ref_channel_free(ref_channel *channel)
         ref_clock_free(channel->at_post);
     if (channel->at_complete)
         ref_clock_free(channel->at_complete);
-    free(channel);
+    ref_pool_give(&spare_channels, channel);
 }
 
 void ref_channel_close(ref_channel *channel)

@@ -18,9 +18,9 @@ typedef struct ref_claim {
     bool exclusive, unchecked;
     ref_site site;
     ref_window *origin;
-    ref_window *target; /* NULL for all */
-    ref_clock *granted; /* what earlier holders did */
-    TAILQ_ENTRY(ref_claim) link;
+    ref_window *target;          /* NULL for all */
+    ref_clock *granted;          /* what earlier holders did */
+    TAILQ_ENTRY(ref_claim) link; /* among those put off, waiting or held */
 } ref_claim;
 
 typedef struct ref_channel {

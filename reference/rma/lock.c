@@ -9,6 +9,14 @@
  * Queueing behind the waiter instead could deadlock a program that needn't. */
 enum { PATIENCE = 64 };
 
+/* By the rank that made them, oldest first. */
+static TAILQ_HEAD(claim_list, ref_claim) put_off[REF_MAX_RANKS];
+
+static struct claim_list *put_off_with(const ref_claim *claim)
+{
+    return &put_off[claim->site.rank];
+}
+
 void ref_lock_init(ref_lock *lock)
 {
     TAILQ_INIT(&lock->holders);
@@ -88,8 +96,11 @@ static void require_known(const ref_claim *claim, const ref_lock_history *histor
         report_false_nocheck(claim, history->site);
 }
 
-void ref_lock_request(const ref_claim *claim)
+void ref_lock_request(ref_claim *claim)
 {
+    if (TAILQ_EMPTY(put_off_with(claim)))
+        TAILQ_INIT(put_off_with(claim));
+    TAILQ_INSERT_TAIL(put_off_with(claim), claim, link);
     if (!ref_options.races)
         return;
     require_known(claim, &lock_of(claim)->unchecked_exclusive);
@@ -166,26 +177,43 @@ static void explain_wait(const void *subject, char *text, size_t size)
         snprintf(text, size, "for a lock");
 }
 
+static bool waits_for_lock(const ref_rank *rank)
+{
+    return rank->blocked && rank->explain == explain_wait;
+}
+
 void ref_lock_try(ref_claim *claim)
 {
-    if (claim->state == REF_CLAIM_PUT_OFF && !obstacle(claim))
+    if (claim->state == REF_CLAIM_PUT_OFF && claim == TAILQ_FIRST(put_off_with(claim)) &&
+        !waits_for_lock(claim->origin->owner) && !obstacle(claim)) {
+        TAILQ_REMOVE(put_off_with(claim), claim, link);
         grant(claim);
+    }
+}
+
+/* For the running rank's oldest claim that is put off. */
+static void await_grant(ref_claim *claim)
+{
+    int patience = claim->unchecked ? 0 : PATIENCE;
+    while (patience-- > 0 && claim->state == REF_CLAIM_PUT_OFF && would_overtake(claim) &&
+           !obstacle(claim))
+        ref_yield();
+    ref_lock_try(claim);
+    if (claim->state == REF_CLAIM_HELD)
+        return;
+    check_contention(claim, obstacle(claim));
+    TAILQ_REMOVE(put_off_with(claim), claim, link);
+    claim->state = REF_CLAIM_WAITING;
+    claim->origin->set->exclusive_waiters += claim->exclusive;
+    TAILQ_INSERT_TAIL(&lock_of(claim)->waiters, claim, link);
+    while (claim->state != REF_CLAIM_HELD)
+        ref_block(explain_wait, claim);
 }
 
 void ref_lock_acquire(ref_claim *claim)
 {
-    if (claim->state == REF_CLAIM_PUT_OFF && !claim->unchecked)
-        for (int round = 0; round < PATIENCE && would_overtake(claim) && !obstacle(claim); round++)
-            ref_yield();
-    ref_lock_try(claim);
-    if (claim->state == REF_CLAIM_PUT_OFF) {
-        check_contention(claim, obstacle(claim));
-        claim->state = REF_CLAIM_WAITING;
-        claim->origin->set->exclusive_waiters += claim->exclusive;
-        TAILQ_INSERT_TAIL(&lock_of(claim)->waiters, claim, link);
-        while (claim->state != REF_CLAIM_HELD)
-            ref_block(explain_wait, claim);
-    }
+    while (claim->state == REF_CLAIM_PUT_OFF)
+        await_grant(TAILQ_FIRST(put_off_with(claim)));
     if (claim->granted)
         ref_race_acquire_lock(claim->granted);
 }

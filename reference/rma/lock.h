@@ -22,9 +22,10 @@ void ref_lock_init(ref_lock *lock);
 void ref_lock_destroy(ref_lock *lock);
 
 /* The running rank makes a claim, which is put off so far. */
-void ref_lock_request(const ref_claim *claim);
+void ref_lock_request(ref_claim *claim);
 
-/* Blocks until the running rank's claim is held. */
+/* Blocks until the running rank's claim is held. A rank's claims are granted in the order that it
+ * made them, so a program that takes its locks in a fixed order doesn't deadlock. */
 void ref_lock_acquire(ref_claim *claim);
 
 /* Grants any rank's claim that was put off, if that needs no wait. */

@@ -2,7 +2,7 @@
 
 #include "objects/request.h"
 #include "rma/effect.h"
-#include "runtime/memory.h"
+#include "runtime/pool.h"
 #include "runtime/schedule.h"
 
 /* A channel holds back no more than this, so that a long epoch needs little memory. */
@@ -14,6 +14,8 @@ typedef struct ref_rma_request {
     ref_request request;
     ref_operation *operation; /* NULL once that is complete at the origin */
 } rma_request;
+
+static ref_pool spare_operations;
 
 static bool is_passive(const ref_window *origin)
 {
@@ -56,7 +58,7 @@ static void free_if_done(ref_operation *operation)
     if (spec->result.type)
         ref_type_release(spec->result.type);
     ref_type_release(spec->target.type);
-    free(operation);
+    ref_pool_give(&spare_operations, operation);
 }
 
 static void take_effect(ref_operation *operation)
@@ -214,7 +216,7 @@ static void tell_checker(ref_operation *operation, const void *batch)
 
 static ref_operation *new_operation(ref_channel *channel, const ref_transfer_spec *spec)
 {
-    ref_operation *operation = ref_allocate(sizeof *operation);
+    ref_operation *operation = ref_pool_take(&spare_operations, sizeof *operation);
     operation->spec = *spec;
     operation->channel = channel;
     operation->site = ref_self->call.site;

@@ -21,7 +21,7 @@ static size_t count_up_to(const ref_regions *regions, const char *address)
 
 ref_region *ref_regions_find(const ref_regions *regions, const char *address)
 {
-    size_t below = count_up_to(regions, address);
+    size_t below = regions->count == 1 ? 1 : count_up_to(regions, address);
     /* An empty region may lie within another. */
     while (below > 0 && regions->items[below - 1].size == 0)
         below--;

@@ -287,3 +287,54 @@ LEGAL(queue_lock, 4, WARNING)
     barrier();
     EXPECT(read_locked(COUNTER) == (rank == 0 ? ROUNDS * size : 0));
 }
+
+PAIR(counter_read_after_a_sleep, 4, "a load", RACES, UNIFIED)
+{
+    open_locked();
+    for (int round = 0; rank > 0 && round < ROUNDS; round++) {
+        ACCUMULATE(&one, 0, DATA, MPI_SUM); // blamed
+        MPI_Win_flush(0, win);
+    }
+    sleep(1);
+    if (!broken)
+        barrier();
+    int counter = slots[DATA]; // blamed
+    EXPECT(counter == (rank == 0 ? ROUNDS * (size - 1) : 0));
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(either_flag_ends_the_loop, 3, UNIFIED)
+{
+    open_locked();
+    for (int pause = 0; pause < 2; pause++) {
+        int *flags = &slots[pause ? 8 : 0];
+        if (rank > 0) {
+            put_now(1, 0, (int)(flags - slots) + rank);
+        } else {
+            usleep((unsigned)pause);
+            while (!flags[1] && !flags[2])
+                MPI_Win_sync(win);
+            EXPECT(flags[1] || flags[2]);
+        }
+        barrier();
+    }
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(waiting_for_a_known_value_to_change, 2, UNIFIED)
+{
+    open_locked();
+    if (rank == 0) {
+        put_now(1, 1, FLAG);
+        signal_to(1);
+        put_now(7, 1, DATA);
+        put_now(2, 1, FLAG);
+    } else {
+        sleep(1);
+        await_from(0);
+        while (slots[FLAG] == 1)
+            MPI_Win_sync(win);
+        EXPECT(slots[FLAG] == 2 && slots[DATA] == 7);
+    }
+    MPI_Win_unlock_all(win);
+}
