@@ -106,7 +106,9 @@ void fp_play_transfer(fp_case *t, fp_transfer_recipe recipe)
 
     bool is_large = recipe.most_bytes >= FP_LARGE;
     fp_add_regions(script, 0, choose_transfer(t, &recipe, call), is_large ? 1 : 3);
-    for (int epochs = is_large || !fp_one_in(t, 3) ? 1 : 2; epochs > 0; epochs--)
+    int epochs = is_large || !fp_one_in(t, 3) ? 1 : 2;
+    fp_param_int(t, "epochs", epochs);
+    for (; epochs > 0; epochs--)
         fp_add_epoch(script, 0, sync, FP_ONLY(call));
     fp_run_script(script);
 }
