@@ -11,7 +11,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
   add_compile_options(-O2)
 endif()
 
-set(folders kit kit/driver kit/rma kit/coll kit/topo rma coll topo ${FENCEPOST_EXTRA_SUITES})
+set(folders kit kit/driver kit/rma kit/coll kit/topo rma coll topo fuzz ${FENCEPOST_EXTRA_SUITES})
 set(sources "")
 foreach(folder IN LISTS folders)
   get_filename_component(folder "${folder}" ABSOLUTE)

@@ -17,6 +17,8 @@ from fencepost.stacks import Stack
 from fencepost.toml_files import convert, read_toml
 from fencepost.toolchain import LIBRARY_NAMES
 
+FUZZ_TEST = "fuzz/program/random"
+
 Value = str | int
 Params = Mapping[str, Sequence[Value]]
 
@@ -80,7 +82,9 @@ class Issue(msgspec.Struct, kw_only=True):
         )
 
     def covers_test(self, test: str) -> bool:
-        return any(fnmatchcase(test, pattern) for pattern in _as_list(self.tests))
+        # What can go wrong in any test of an area can go wrong in a random program.
+        names = [test, "rma/", "coll/", "topo/"] if test == FUZZ_TEST else [test]
+        return any(fnmatchcase(name, pattern) for name in names for pattern in _as_list(self.tests))
 
     def covers_case(self, params: Params) -> bool:
         return not self.where or any(

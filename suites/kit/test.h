@@ -19,8 +19,9 @@ typedef struct {
     const char *section; /* of MPI-4.1 */
     int cases;           /* in the standard profile; 100 if not given */
     int min_ranks;
-    bool advisory; /* checks more than the standard requires */
-    bool nightly;  /* too heavy for the other profiles; `cases` is then the nightly's count */
+    bool advisory;   /* checks more than the standard requires */
+    bool nightly;    /* too heavy for the other profiles; `cases` is then the nightly's count */
+    bool on_request; /* in no profile */
 } fp_test;
 
 /* FP_TEST(subject, name, "section", .option = value, ...) { body }

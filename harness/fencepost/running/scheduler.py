@@ -50,6 +50,13 @@ class Job:
     def cores_needed(self) -> int:
         return 1 if self.stack.is_reference else 0 if self.hosts else min(self.np, cores())
 
+    def count_issues(self, batch: Batch) -> None:
+        for case, outcome in batch.outcomes.items():
+            if outcome.verdict == "pass" or outcome.is_failure:
+                for issue in batch.issues_of(case):
+                    self.issue_cases[issue.id] += 1
+                    self.issue_failures[issue.id] += issue.fails_by(outcome.verdict)
+
     def leave_out(self, verdict: Verdict, reason: str) -> None:
         self.results = {check: [check.left_out(verdict, reason)] for check in self.checks}
 
@@ -198,11 +205,7 @@ class Scheduler:
             check: found.get(check) or [self._rejected(check, expected.invalid[check.test.test])]
             for check in job.checks
         }
-        for case, outcome in batch.outcomes.items():
-            if outcome.verdict == "pass" or outcome.is_failure:
-                for issue in batch.issues_of(case):
-                    job.issue_cases[issue.id] += 1
-                    job.issue_failures[issue.id] += issue.fails_by(outcome.verdict)
+        job.count_issues(batch)
 
     def _placed(self, job: Job) -> Stack:
         if job.stack.is_reference:

@@ -66,7 +66,7 @@ const fp_entry *fp_find_entry(const char *id)
 
 long fp_profile_cases(const fp_entry *entry, const char *profile)
 {
-    long standard = entry->test.cases;
+    long standard = entry->test.on_request ? 0 : entry->test.cases;
     if (entry->test.nightly)
         return strcmp(profile, "nightly") == 0 ? standard : 0;
     if (strcmp(profile, "smoke") == 0)

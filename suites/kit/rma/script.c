@@ -17,10 +17,15 @@ int fp_first_player(fp_players players)
 
 fp_script *fp_begin_script(fp_case *t, fp_flavour flavour)
 {
+    fp_comm comm;
+    return fp_choose_comm(t, 1, &comm) ? fp_begin_script_on(t, comm, flavour) : NULL;
+}
+
+fp_script *fp_begin_script_on(fp_case *t, fp_comm comm, fp_flavour flavour)
+{
     fp_script *script = fp_alloc(t, 1, sizeof *script);
     script->t = t;
-    if (!fp_choose_comm(t, 1, &script->comm))
-        return NULL;
+    script->comm = comm;
     int size = script->comm.size;
     script->players = size < FP_MOST_PLAYERS ? size : FP_MOST_PLAYERS;
     script->rank_stride = fp_draw_between(t, 1, size / script->players);
@@ -145,15 +150,20 @@ static fp_step *interleave(fp_script *script, fp_step *rests[FP_MOST_WINDOWS])
     return steps;
 }
 
-void fp_run_script(fp_script *script)
+fp_step *fp_open_script(fp_script *script)
 {
     fp_step *steps_by_window[FP_MOST_WINDOWS] = {0};
     for (int i = 0; i < script->windows; i++) {
         steps_by_window[i] = fp_steps_of_window(script, i);
         open_stage(script, &script->stages[i]);
     }
-    const fp_step *steps = interleave(script, steps_by_window);
+    fp_step *steps = interleave(script, steps_by_window);
     if (fp_explaining(script->t))
         fp_describe_steps(script, steps);
-    fp_run_steps(script, steps);
+    return steps;
+}
+
+void fp_run_script(fp_script *script)
+{
+    fp_run_steps(script, fp_open_script(script));
 }

@@ -80,6 +80,7 @@ typedef struct fp_script fp_script;
 
 /* Chooses the communicator, and plans window 0. NULL on a rank with nothing to do. */
 fp_script *fp_begin_script(fp_case *t, fp_flavour flavour);
+fp_script *fp_begin_script_on(fp_case *t, fp_comm comm, fp_flavour flavour);
 /* Adds the next window, whose epochs interleave with the others'. False if it is unsupported. */
 bool fp_add_window(fp_script *script, fp_flavour flavour);
 void fp_set_options(fp_script *script, unsigned options);

@@ -131,6 +131,8 @@ bool fp_updates_target(const fp_operation *operation);
 
 fp_step *fp_steps_of_window(fp_script *script, int window);
 void fp_describe_steps(const fp_script *script, const fp_step *steps);
+/* Opens the windows. Their steps may be run a part at a time, cut where they aren't glued. */
+fp_step *fp_open_script(fp_script *script);
 void fp_run_steps(fp_script *script, const fp_step *steps);
 
 /* The origin's side of an operation. */

@@ -1,0 +1,1 @@
+"""`fencepost fuzz`: random programs, a few thousand to a launch."""
