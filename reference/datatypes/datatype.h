@@ -58,7 +58,7 @@ typedef struct {
     ref_type *type;
 } ref_buffer;
 
-enum { REF_PREDEFINED_TYPES = 0x34 };
+enum { REF_PREDEFINED_TYPES = 0x3c };
 
 /* Below REF_PREDEFINED_TYPES for the handle of a predefined type. */
 static inline uintptr_t ref_type_number(MPI_Datatype handle)

@@ -61,6 +61,14 @@ static const struct {
     BASIC(MPI_DOUBLE_COMPLEX, double _Complex, COMPLEX, DOUBLE_COMPLEX),
     BASIC(MPI_LOGICAL, int, LOGICAL, INT32),
     BASIC(MPI_CHARACTER, char, NO_GROUP, NO_ARITHMETIC),
+    BASIC(MPI_INTEGER1, int8_t, FORTRAN_INTEGER, INT8),
+    BASIC(MPI_INTEGER2, int16_t, FORTRAN_INTEGER, INT16),
+    BASIC(MPI_INTEGER4, int32_t, FORTRAN_INTEGER, INT32),
+    BASIC(MPI_INTEGER8, int64_t, FORTRAN_INTEGER, INT64),
+    BASIC(MPI_REAL4, float, FLOATING, FLOAT),
+    BASIC(MPI_REAL8, double, FLOATING, DOUBLE),
+    BASIC(MPI_COMPLEX8, float _Complex, COMPLEX, FLOAT_COMPLEX),
+    BASIC(MPI_COMPLEX16, double _Complex, COMPLEX, DOUBLE_COMPLEX),
 };
 
 #define PAIR(handle, value, index)                                                                 \

@@ -71,6 +71,19 @@ FENCEPOST_CACHING(Comm, COMM, MPI_Comm);
 FENCEPOST_CACHING(Win, WIN, MPI_Win);
 FENCEPOST_CACHING(Type, TYPE, MPI_Datatype);
 
+/* 16.1 Their deprecated names */
+typedef MPI_Comm_copy_attr_function MPI_Copy_function;
+typedef MPI_Comm_delete_attr_function MPI_Delete_function;
+#define MPI_NULL_COPY_FN MPI_COMM_NULL_COPY_FN
+#define MPI_DUP_FN MPI_COMM_DUP_FN
+#define MPI_NULL_DELETE_FN MPI_COMM_NULL_DELETE_FN
+FENCEPOST_API(Keyval_create, MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn,
+              int *keyval, void *extra_state);
+FENCEPOST_API(Keyval_free, int *keyval);
+FENCEPOST_API(Attr_put, MPI_Comm comm, int keyval, void *value);
+FENCEPOST_API(Attr_get, MPI_Comm comm, int keyval, void *value, int *flag);
+FENCEPOST_API(Attr_delete, MPI_Comm comm, int keyval);
+
 /* 3 Point-to-point communication */
 FENCEPOST_API(Probe, int source, int tag, MPI_Comm comm, MPI_Status *status);
 FENCEPOST_API(Iprobe, int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status);
@@ -221,6 +234,7 @@ FENCEPOST_API(Initialized, int *flag);
 FENCEPOST_API(Finalize, void);
 FENCEPOST_API(Finalized, int *flag);
 FENCEPOST_API(Abort, MPI_Comm comm, int errorcode);
+FENCEPOST_API(Comm_get_parent, MPI_Comm *parent);
 FENCEPOST_API(Query_thread, int *provided);
 FENCEPOST_API(Is_thread_main, int *flag);
 FENCEPOST_API(Get_version, int *version, int *subversion);
@@ -300,6 +314,20 @@ FENCEPOST_API(Grequest_start, MPI_Grequest_query_function *query_fn,
               MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn,
               void *extra_state, MPI_Request *request);
 FENCEPOST_API(Grequest_complete, MPI_Request request);
+
+/* 19.3.4 Handles as integers */
+#define FENCEPOST_CONVERSIONS(Kind, Handle)                                                        \
+    FENCEPOST_API(Kind##_c2f, Handle);                                                             \
+    Handle MPI_##Kind##_f2c(MPI_Fint), PMPI_##Kind##_f2c(MPI_Fint)
+FENCEPOST_CONVERSIONS(Comm, MPI_Comm);
+FENCEPOST_CONVERSIONS(Type, MPI_Datatype);
+FENCEPOST_CONVERSIONS(Errhandler, MPI_Errhandler);
+FENCEPOST_CONVERSIONS(Group, MPI_Group);
+FENCEPOST_CONVERSIONS(Info, MPI_Info);
+FENCEPOST_CONVERSIONS(Message, MPI_Message);
+FENCEPOST_CONVERSIONS(Op, MPI_Op);
+FENCEPOST_CONVERSIONS(Request, MPI_Request);
+FENCEPOST_CONVERSIONS(Win, MPI_Win);
 
 #define FENCEPOST_COUNTED(name, ...) FENCEPOST_API(name, __VA_ARGS__)
 #define FENCEPOST_COUNT int

@@ -302,3 +302,9 @@ static int delete_attr(ref_kind kind, const void *handle, int keyval)
 CACHING(Comm, COMM, REF_COMM, MPI_Comm)
 CACHING(Win, WIN, REF_WIN, MPI_Win)
 CACHING(Type, TYPE, REF_DATATYPE, MPI_Datatype)
+
+REF_SYNONYM(Keyval_create, Comm_create_keyval);
+REF_SYNONYM(Keyval_free, Comm_free_keyval);
+REF_SYNONYM(Attr_put, Comm_set_attr);
+REF_SYNONYM(Attr_get, Comm_get_attr);
+REF_SYNONYM(Attr_delete, Comm_delete_attr);

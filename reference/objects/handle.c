@@ -144,3 +144,34 @@ const char *ref_kind_name(ref_kind kind)
 {
     return kinds[kind].name;
 }
+
+/* 19.3.4. A predefined handle is its own number, and the slots' numbers follow. */
+enum { FIRST_SLOT_NUMBER = 1 << INDEX_SHIFT };
+
+static void *handle_numbered(MPI_Fint number)
+{
+    size_t index = (size_t)number - FIRST_SLOT_NUMBER;
+    return (void *)(index < slot_count ? slots[index].handle : (uintptr_t)number);
+}
+
+#define CONVERSIONS(Kind, Handle)                                                                  \
+    REF_API(Kind##_c2f, Handle handle)                                                             \
+    {                                                                                              \
+        uintptr_t bits = (uintptr_t)handle;                                                        \
+        return (MPI_Fint)(bits < FIRST_SLOT_NUMBER ? bits : FIRST_SLOT_NUMBER + index_of(handle)); \
+    }                                                                                              \
+    Handle MPI_##Kind##_f2c(MPI_Fint number) __attribute__((weak, alias("PMPI_" #Kind "_f2c")));   \
+    Handle PMPI_##Kind##_f2c(MPI_Fint number)                                                      \
+    {                                                                                              \
+        return handle_numbered(number);                                                            \
+    }
+
+CONVERSIONS(Comm, MPI_Comm)
+CONVERSIONS(Type, MPI_Datatype)
+CONVERSIONS(Errhandler, MPI_Errhandler)
+CONVERSIONS(Group, MPI_Group)
+CONVERSIONS(Info, MPI_Info)
+CONVERSIONS(Message, MPI_Message)
+CONVERSIONS(Op, MPI_Op)
+CONVERSIONS(Request, MPI_Request)
+CONVERSIONS(Win, MPI_Win)

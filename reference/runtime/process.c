@@ -146,6 +146,15 @@ REF_EXPORT void exit(int status)
     abort();
 }
 
+/* For when the C library itself exits, as in err(). */
+static void catch_exit(int status, void *unused)
+{
+    if (!in_rank())
+        return;
+    on_exit(catch_exit, unused);
+    exit_rank(status, "an exit inside the C library", NULL);
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier): these stand in for the C library's.
 REF_EXPORT void _exit(int status)
 {
@@ -189,6 +198,7 @@ REF_EXPORT int __libc_start_main(ref_main *main, int argc, char **argv)
     ref_comms_start();
     ref_race_start();
     ref_signals_start();
+    on_exit(catch_exit, NULL);
     ref_scheduler_run(run_rank);
     check_finished();
     exit(0);

@@ -88,6 +88,14 @@ REF_API(Finalized, int *flag)
     return MPI_SUCCESS;
 }
 
+REF_API(Comm_get_parent, MPI_Comm *parent)
+{
+    REF_ENTER();
+    REF_NEED(parent);
+    *parent = MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}
+
 REF_API(Query_thread, int *provided)
 {
     REF_ENTER();

@@ -91,6 +91,14 @@
 #define MPI_2INTEGER ((MPI_Datatype)0x932)
 #define MPI_2REAL ((MPI_Datatype)0x933)
 #define MPI_2DOUBLE_PRECISION ((MPI_Datatype)0x934)
+#define MPI_INTEGER1 ((MPI_Datatype)0x935)
+#define MPI_INTEGER2 ((MPI_Datatype)0x936)
+#define MPI_INTEGER4 ((MPI_Datatype)0x937)
+#define MPI_INTEGER8 ((MPI_Datatype)0x938)
+#define MPI_REAL4 ((MPI_Datatype)0x939)
+#define MPI_REAL8 ((MPI_Datatype)0x93a)
+#define MPI_COMPLEX8 ((MPI_Datatype)0x93b)
+#define MPI_COMPLEX16 ((MPI_Datatype)0x93c)
 #define MPI_LONG_LONG MPI_LONG_LONG_INT
 #define MPI_C_COMPLEX MPI_C_FLOAT_COMPLEX
 

@@ -251,3 +251,13 @@ SCENARIO(parallel_edges_pair_in_order, 3)
     }
     MPI_Comm_free(&graph);
 }
+
+SCENARIO(rounding_repeats_within_a_run, 5)
+{
+    double term = (double[]){1e17, 1, -1e17, 3, 0.1}[rank], first, again;
+    MPI_Allreduce(&term, &first, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+    for (int round = 0; round < 20; round++) {
+        MPI_Allreduce(&term, &again, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+        CHECK(again == first);
+    }
+}

@@ -219,3 +219,12 @@ SCENARIO(error_handlers, 1)
     CHECK(strcmp(text, "mine") == 0);
     MPI_Comm_free(&child);
 }
+
+SCENARIO(handles_as_integers, 2)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    CHECK(MPI_Comm_f2c(MPI_Comm_c2f(copy)) == copy);
+    CHECK(MPI_Type_f2c(MPI_Type_c2f(MPI_INT)) == MPI_INT);
+    MPI_Comm_free(&copy);
+}

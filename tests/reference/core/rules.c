@@ -1,5 +1,7 @@
 #include "scenario.h"
 
+#include <err.h>
+
 static int in[8], out[8];
 
 RULE(receives_wait_for_each_other, 2, "deadlock")
@@ -272,6 +274,12 @@ RULE(exit_without_finalizing, 2, "missing MPI_Finalize (MPI-4.1 §11.2.2)")
 {
     if (wrong && rank == 1)
         exit(0); // reported
+}
+
+RULE(exit_inside_the_c_library, 2, "rank 1 exited with status 2 without calling MPI_Finalize")
+{
+    if (wrong && rank == 1)
+        errx(2, "giving up");
 }
 
 RULE(call_after_finalizing, 1, "call after MPI_Finalize (MPI-4.1 §11.2.2)")

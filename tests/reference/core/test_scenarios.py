@@ -44,7 +44,7 @@ def test_a_broken_rule_is_reported(each_reference, source, name, ranks, finding,
     results = (each_reference.run(program, ranks, name, "wrong", schedule=k) for k in (0, 1))
     report = next(result for result in results if result.returncode != 0)
     assert report.returncode == 1, report.stderr
-    assert finding in report.stderr.splitlines()[0]
+    assert re.search(f"^fencepost: error: .*{re.escape(finding)}", report.stderr, re.MULTILINE)
     for place in places:
         assert re.search(rf"rank \d+: .* at {place}\b", report.stderr), report.stderr
     assert f"replay: mpiexec -n {ranks} --schedule" in report.stderr
