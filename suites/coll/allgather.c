@@ -25,6 +25,11 @@ FP_TEST(allgather, null_arguments, "6.7", .cases = 80)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
 }
 
+FP_TEST(allgather, every_size, "6.7", .cases = 48)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .sweeps_sizes = true});
+}
+
 FP_TEST(allgather, large_messages, "6.7", .cases = 8)
 {
     fp_check_collective(

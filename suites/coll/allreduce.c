@@ -27,9 +27,17 @@ FP_TEST(allreduce, derived_types, "6.9.6", .cases = 150)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
 
-FP_TEST(allreduce, distant_data, "6.9.6", .cases = 40)
+FP_TEST(allreduce, every_size, "6.9.6", .cases = 48)
 {
-    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .distant = true, .most_bytes = FP_MEDIUM});
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .sweeps_sizes = true});
+}
+
+/* Each algorithm has temporary buffers of its own, which must allow for the lower bound. */
+FP_TEST(allreduce, distant_data, "6.9.6", .cases = 48)
+{
+    fp_check_collective(
+        t, (fp_recipe){
+               .kinds = KINDS, .ops = FP_BOTH_USER_OPS, .sweeps_sizes = true, .distant = true});
 }
 
 FP_TEST(allreduce, empty_types, "6.9.6", .cases = 10)

@@ -25,6 +25,11 @@ FP_TEST(alltoall, null_arguments, "6.8", .cases = 120)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
 }
 
+FP_TEST(alltoall, every_size, "6.8", .cases = 72)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .sweeps_sizes = true});
+}
+
 FP_TEST(alltoall, large_messages, "6.8", .cases = 12)
 {
     fp_check_collective(

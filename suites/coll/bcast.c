@@ -25,6 +25,11 @@ FP_TEST(bcast, null_arguments, "6.4", .cases = 20)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
 }
 
+FP_TEST(bcast, every_size, "6.4", .cases = 24)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .sweeps_sizes = true});
+}
+
 FP_TEST(bcast, large_messages, "6.4", .cases = 4)
 {
     fp_check_collective(

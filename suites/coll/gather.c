@@ -25,6 +25,11 @@ FP_TEST(gather, null_arguments, "6.5", .cases = 80)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
 }
 
+FP_TEST(gather, every_size, "6.5", .cases = 48)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .sweeps_sizes = true});
+}
+
 FP_TEST(gather, large_messages, "6.5", .cases = 8)
 {
     fp_check_collective(

@@ -26,9 +26,17 @@ FP_TEST(reduce_scatter, derived_types, "6.10", .cases = 300)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
 
-FP_TEST(reduce_scatter, distant_data, "6.10", .cases = 80)
+FP_TEST(reduce_scatter, every_size, "6.10", .cases = 96)
 {
-    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .distant = true, .most_bytes = FP_MEDIUM});
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .sweeps_sizes = true});
+}
+
+/* Each algorithm has temporary buffers of its own, which must allow for the lower bound. */
+FP_TEST(reduce_scatter, distant_data, "6.10", .cases = 96)
+{
+    fp_check_collective(
+        t, (fp_recipe){
+               .kinds = KINDS, .ops = FP_BOTH_USER_OPS, .sweeps_sizes = true, .distant = true});
 }
 
 FP_TEST(reduce_scatter, empty_types, "6.10", .cases = 20)

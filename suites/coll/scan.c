@@ -26,9 +26,17 @@ FP_TEST(scan, derived_types, "6.11.1", .cases = 150)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
 
-FP_TEST(scan, distant_data, "6.11.1", .cases = 40)
+FP_TEST(scan, every_size, "6.11.1", .cases = 48)
 {
-    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .distant = true, .most_bytes = FP_MEDIUM});
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .sweeps_sizes = true});
+}
+
+/* Each algorithm has temporary buffers of its own, which must allow for the lower bound. */
+FP_TEST(scan, distant_data, "6.11.1", .cases = 48)
+{
+    fp_check_collective(
+        t, (fp_recipe){
+               .kinds = KINDS, .ops = FP_BOTH_USER_OPS, .sweeps_sizes = true, .distant = true});
 }
 
 FP_TEST(scan, empty_types, "6.11.1", .cases = 10)

@@ -25,6 +25,11 @@ FP_TEST(scatter, null_arguments, "6.6", .cases = 80)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .nulls = true, .most_bytes = FP_TINY});
 }
 
+FP_TEST(scatter, every_size, "6.6", .cases = 48)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .sweeps_sizes = true});
+}
+
 FP_TEST(scatter, large_messages, "6.6", .cases = 8)
 {
     fp_check_collective(

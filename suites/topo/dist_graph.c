@@ -55,9 +55,10 @@ static int *unset_ints(fp_case *t, int count)
 static void check_prefix(fp_case *t, const char *name, const int *got, const int *whole, int length,
                          int degree)
 {
-    for (int i = 0; i <= degree; i++)
+    /* What follows the last neighbour in a long array is left open. */
+    for (int i = 0; i < degree; i++)
         FP_CHECK(t, got[i] == (i < length ? whole[i] : UNSET), "%s: asked for %d of %s, got %s",
-                 name, length, fp_ints_text(t, whole, degree), fp_ints_text(t, got, degree + 1));
+                 name, length, fp_ints_text(t, whole, degree), fp_ints_text(t, got, degree));
 }
 
 /* A second query has the order of the first, and short arrays get the first part of it. */

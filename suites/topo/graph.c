@@ -28,6 +28,8 @@ FP_TEST(graph, map, "8.5.8", .cases = 20)
     if (!fp_choose_comm(t, 1, &comm))
         return;
     fp_topology graph = fp_choose_topology(t, (fp_topology_recipe){.kind = FP_GRAPH}, comm.size);
+    if (graph.nodes == 0) /* allowed for MPI_Graph_create, but nothing is said of this call */
+        return;
     int *index, *edges, place = comm.size;
     fp_graph_arrays(t, &graph, &index, &edges);
 

@@ -2,12 +2,24 @@
 #include "choices.h"
 #include "sides.h"
 
+static int sweep_elements(fp_case *t, size_t element_bytes)
+{
+    enum { LEAST_BYTES = 64, DOUBLINGS = 12 };
+    int least = (LEAST_BYTES << fp_enumerate(t, DOUBLINGS)) / (int)element_bytes + 1;
+    int elements = least + fp_draw(t, least / 2 + 1);
+    fp_param_int(t, "elements", elements);
+    fp_param_int(t, "bytes", elements * (long)element_bytes);
+    return elements;
+}
+
 int fp_choose_block_elements(fp_case *t, fp_recipe recipe, size_t element_bytes)
 {
     enum { USUAL_BYTES = 64 << 10, USUAL_DERIVED_BYTES = 16 << 10 };
     size_t usual = recipe.types == FP_BASIC_TYPES ? USUAL_BYTES : USUAL_DERIVED_BYTES;
     if (recipe.elements > 0)
         return recipe.elements;
+    if (recipe.sweeps_sizes)
+        return sweep_elements(t, element_bytes);
     int elements;
     do
         elements =

@@ -39,7 +39,7 @@ bool fp_side_has_count(const fp_side *side)
     for (int i = 0; i < side->block_count; i++)
         if (side->blocks[i].length > 0)
             return true;
-    return false;
+    return side->each.count > 0 && side->block_count == 0;
 }
 
 const char *fp_collective_function(fp_case *t, const fp_collective *call)

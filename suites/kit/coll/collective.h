@@ -97,7 +97,7 @@ typedef struct {
 const char *fp_collective_function(fp_case *t, const fp_collective *call);
 void fp_describe_collective(fp_case *t, const fp_collective *call);
 
-/* Whether any block has a count above 0. */
+/* Whether the call is given a count above 0 for it. */
 bool fp_side_has_count(const fp_side *side);
 
 #endif

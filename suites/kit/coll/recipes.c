@@ -63,6 +63,16 @@ static fp_side_use use_of(const fp_collective *call, int member, fp_direction di
     return gets_no_prefix ? FP_IGNORED : FP_SIGNIFICANT;
 }
 
+static long data_bytes(const fp_side *side)
+{
+    long bytes = 0;
+    for (const fp_block *block = side->blocks; block < side->blocks + side->block_count; block++)
+        for (size_t i = 0; i < block->type->run_count; i++)
+            bytes += block->length *
+                     (long)(block->type->runs[i].count * block->type->runs[i].basic->extent);
+    return bytes;
+}
+
 static void note_side(fp_case *t, const fp_collective *call, const fp_side *side,
                       fp_direction direction)
 {
@@ -70,6 +80,8 @@ static void note_side(fp_case *t, const fp_collective *call, const fp_side *side
         return;
     if (call->filler != FP_VALID_FILLER && !fp_side_has_count(side))
         fp_param(t, "null_buffer", direction == FP_SEND ? "send" : "recv");
+    if (side->block_count > 1 && !fp_side_has_count(side))
+        fp_param(t, "blocks", "all_zero");
     for (int i = 0; i < side->block_count; i++) {
         fp_block block = side->blocks[i];
         if (i == 0 || block.type != side->blocks[i - 1].type)
@@ -81,6 +93,22 @@ static void note_side(fp_case *t, const fp_collective *call, const fp_side *side
         if (block.displacement < 0)
             fp_param(t, "blocks", "negative");
     }
+}
+
+static void note_sides(fp_case *t, const fp_collective *call)
+{
+    long most_bytes = 0;
+    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++) {
+        if (fp_collective_kinds[call->kind].spreads[direction] == FP_NO_BUFFER)
+            continue;
+        for (int member = 0; member < call->party.size; member++) {
+            const fp_side *side = &call->sides[direction][member];
+            long bytes = data_bytes(side);
+            most_bytes = bytes > most_bytes ? bytes : most_bytes;
+            note_side(t, call, side, direction);
+        }
+    }
+    fp_param_int(t, "buffer_bytes", most_bytes);
 }
 
 fp_collective fp_choose_collective(fp_case *t, const fp_party *party, fp_recipe recipe)
@@ -102,10 +130,8 @@ fp_collective fp_choose_collective(fp_case *t, const fp_party *party, fp_recipe 
     else if (call.kind != FP_BARRIER)
         fp_draw_moving_sides(t, &call, recipe);
 
-    for (fp_direction direction = FP_SEND; direction <= FP_RECV; direction++)
-        if (fp_keeps_params(t) && traits->spreads[direction] != FP_NO_BUFFER)
-            for (int member = 0; member < party->size; member++)
-                note_side(t, &call, &call.sides[direction][member], direction);
+    if (fp_keeps_params(t))
+        note_sides(t, &call);
     fp_describe_collective(t, &call);
     return call;
 }

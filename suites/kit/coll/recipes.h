@@ -31,6 +31,7 @@ typedef struct {
     fp_op_choice ops;
     size_t most_bytes;  /* of a block, as for fp_choose_elements */
     int elements;       /* of a block, if that isn't to be drawn */
+    bool sweeps_sizes;  /* every power of two in bytes, where algorithms switch, is enumerated */
     bool nulls;         /* for ignored arguments */
     bool distant;       /* data far from the buffer's address, or from MPI_BOTTOM */
     bool frees_early;   /* datatypes and operations */
@@ -47,7 +48,8 @@ typedef struct {
  *   in_place, frees_early   yes or no
  *   ignored     valid, null_pointers, null_all or junk_count
  *   anchor      near, far_above, far_below or bottom
- *   blocks      zero_count, empty_type, uneven, gaps, shuffled, negative, unlike_types
+ *   blocks      zero_count, all_zero (a list of counts), empty_type, uneven, gaps, shuffled,
+ * negative, unlike_types buffer_bytes the data in the fullest buffer, all blocks together
  *   null_buffer send or recv: a significant buffer with no elements is NULL */
 fp_collective fp_choose_collective(fp_case *t, const fp_party *party, fp_recipe recipe);
 

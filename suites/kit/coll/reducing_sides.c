@@ -43,7 +43,9 @@ static int draw_shares(fp_case *t, fp_collective *call, int elements, bool never
 void fp_draw_reducing_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
 {
     bool is_derived = recipe.types != FP_BASIC_TYPES;
-    fp_op_choice ops = is_derived || recipe.distant ? FP_USER_OP : recipe.ops;
+    fp_op_choice ops = recipe.ops;
+    if ((is_derived || recipe.distant) && ops != FP_BOTH_USER_OPS)
+        ops = FP_USER_OP;
     call->reduction = fp_choose_reduction(t, ops, call->party.size);
     fp_type *type = fp_basic_type(t, call->reduction.basic);
     int units = recipe.types == FP_EMPTY_TYPES ? 0 : is_derived ? fp_draw_type_units(t) : 1;

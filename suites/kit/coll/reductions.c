@@ -110,12 +110,12 @@ static void commutative_c(void *in, void *inout, MPI_Count *count, MPI_Datatype 
 }
 #endif
 
-static fp_reduction choose_user_reduction(fp_case *t)
+static fp_reduction choose_user_reduction(fp_case *t, bool commutes)
 {
     const MPI_Datatype types[] = {MPI_UNSIGNED,  MPI_INT,           MPI_UINT64_T,
                                   MPI_LONG,      MPI_UNSIGNED_CHAR, MPI_UNSIGNED_SHORT,
                                   MPI_SHORT_INT, MPI_LONG_INT};
-    fp_reduction reduction = {.commutes = fp_one_in(t, 3), .values = FP_ANY_VALUES};
+    fp_reduction reduction = {.commutes = commutes, .values = FP_ANY_VALUES};
     reduction.name = reduction.commutes ? "user_commutative" : "user_ordered";
     reduction.basic = fp_find_basic(types[fp_draw(t, FP_LENGTH(types))]);
     fp_param(t, "op", reduction.name);
@@ -126,7 +126,9 @@ static fp_reduction choose_user_reduction(fp_case *t)
 fp_reduction fp_choose_reduction(fp_case *t, fp_op_choice choice, int terms)
 {
     if (choice == FP_USER_OP || (choice == FP_MIXED_OP && fp_one_in(t, 2)))
-        return choose_user_reduction(t);
+        return choose_user_reduction(t, fp_one_in(t, 3));
+    if (choice == FP_BOTH_USER_OPS)
+        return choose_user_reduction(t, fp_enumerate(t, 2));
     fp_pairing pairing = choice == FP_EVERY_OP ? fp_enumerate_pairing(t, FP_FOR_REDUCE)
                          : choice == FP_ANY_OP ? fp_choose_pairing(t, FP_FOR_REDUCE)
                                                : fp_choose_everyday_pairing(t);

@@ -146,6 +146,7 @@ fp_topology fp_choose_topology(fp_case *t, fp_topology_recipe recipe, int size)
     topology.reorder = !recipe.keeps_ranks && fp_one_in(t, recipe.for_exchange ? 6 : 3);
     fp_param(t, "topology", names[recipe.kind]);
     fp_param_int(t, "nnodes", topology.nodes);
+    fp_param_flag(t, "spare_ranks", topology.nodes < size);
     fp_param_flag(t, "reorder", topology.reorder);
     FP_DESCRIBE(t, "%s, %d nodes%s", constructors[recipe.kind], topology.nodes,
                 topology.reorder ? ", reorder" : "");

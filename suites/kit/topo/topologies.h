@@ -40,7 +40,7 @@ typedef struct {
 /* For a communicator of `size` ranks. Sets these parameters:
  *   topology        cart, graph, adjacent or dist_graph
  *   nnodes, ndims, period
- *   reorder, weighted, null_arrays   yes or no
+ *   spare_ranks, reorder, weighted, null_arrays   yes or no
  *   declared_by     source, destination, one_rank or anyone
  *   edges           none, self, parallel (several from one node to another, as in a periodic
  *                   dimension of size 1 or 2), isolated (a node has none), one_way (a node's
