@@ -5,6 +5,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -20,6 +21,7 @@ from fencepost.stacks import reference_stack
 
 # The reference finds deadlocks itself, so this only ends a test that loops.
 _TIMEOUT_SECONDS = 120
+_LAZIEST = ("--schedule", "1")
 
 
 class _CaseLine(msgspec.Struct):
@@ -117,15 +119,40 @@ class Oracle:
                     explanations[Case(record.test, record.case)].differences.append(record.message)
         return explanations
 
+    def objections(
+        self, np: int, seed: int, expected: Expected, cases: Sequence[Case]
+    ) -> dict[str, str]:
+        """By test, why the reference itself fails one of the cases when it is at its laziest.
+
+        Recording is done without the race checker, on one schedule. This is the second opinion
+        that is taken before a library is blamed.
+        """
+        found: dict[str, str] = {}
+        while cases:
+            with tempfile.TemporaryDirectory(prefix="fencepost-") as scratch:
+                arguments = write_plan(Path(scratch), cases, lambda _: False)
+                arguments += ["--seed", str(seed), "--check", expected.folder]
+                launch = self._launch(np, arguments, Path(scratch), options=_LAZIEST)
+            for record in chain(*launch.records):
+                if record.event in ("wrong", "differs"):
+                    found[record.test] = f"case {record.case}: its result depends on the schedule"
+            if launch.culprit is None:
+                break
+            culprit = cases[launch.culprit]
+            found[culprit.test] = f"case {culprit.number}: {rejection(launch)}"
+            cases = cases[launch.culprit + 1 :]
+        return found
+
     def _launch(
         self,
         np: int,
         arguments: Sequence[str | Path],
         folder: Path,
         should_stop: Callable[[int], bool] = lambda _: False,
+        options: tuple[str, ...] = (),
     ) -> Launch:
         return launch_suite(
-            self.stack,
+            replace(self.stack, launcher=options or self.stack.launcher),
             np,
             self._program,
             arguments,

@@ -1,9 +1,11 @@
 """Launches across three hosts in network namespaces, over an ssh stand-in and through Slurm."""
 
+import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -111,6 +113,25 @@ def test_an_allocations_nodes_are_found_and_srun_launches(admin, slurm):
     for name in ("mpich", "openmpi", "hydra", "orte"):
         assert {line["verdict"] for line in ran.lines if line["stack"] == name} == {"pass"}
         assert layouts(ran, name) == {(1, 1, 1), (2, 1), (3,)}
+
+
+def test_the_example_job_compares_with_the_last_good_night(admin, slurm):
+    """The script runs as it is, with a stand-in for `bench`, which has tests of its own."""
+    admin.add_stack()
+    real = f'exec "{sys.executable}" -m fencepost "$@"'
+    admin.script("fencepost", f'[ "$1" = bench ] && echo "$@" || {real}')
+    admin.env["PATH"] = f"{admin.folder}:{admin.env['PATH']}"
+    (admin.folder / "nightly" / "0").mkdir(parents=True)
+    last_good = admin.folder / "nightly" / "last-good"
+    last_good.symlink_to("0")
+    script = Path(__file__).parents[2] / "examples" / "nightly.sbatch"
+    command = [*admin.prefix, "sbatch", "--wait", "--output=log", script, "--np", "2"]
+    submitted = subprocess.run(command, cwd=admin.folder, env=admin.env, capture_output=True)
+    log = (admin.folder / "log").read_text()
+    assert submitted.returncode == 0, log
+    assert "--baseline nightly/last-good" in log
+    assert "6 of 6 links are good" in log
+    assert json.loads((last_good / "run.json").read_text())["profile"] == "nightly"
 
 
 def test_a_killed_run_leaves_no_job_step(admin, cluster, slurm):

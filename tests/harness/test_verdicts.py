@@ -116,9 +116,10 @@ def test_verdicts_that_are_not_the_librarys_fault(user):
     user.use_suites("sample", "faulty")
     user.add_stack()
     ran = user.run()
-    assert ran.is_refusal("the reference rejects faulty/illegal/roots_differ")
+    assert ran.is_refusal("the reference rejects", "faulty/illegal/roots_differ")
     assert ran.verdicts == {
         "roots_differ": "invalid",
+        "reads_too_soon": "invalid",
         "always": "unsupported",
         "constant": "wrong",
         "allreduce": "pass",

@@ -89,7 +89,8 @@ def command(
         ranks, seed = as_before("--np", ranks, before.np), as_before("--seed", seed, before.seed)
         profile = as_before("--profile", profile, before.profile)
         keyword = as_before("-k", keyword, before.keyword)
-        case, shard = as_before("--case", case, before.case), shard or before.shard
+        case = as_before("--case", case, before.case)
+        shard = as_before("--shard", shard, before.shard or "1/1")
         stack = stack or [info.name for info in before.stacks]
     out = out or new_run_folder()
     if baseline and StoredRun.read(baseline).folder.resolve() == out.resolve():

@@ -51,7 +51,7 @@ class Batch:
         self.error: str | None = None  # why launches can't be made
         self._request = request
         self._stack = stack
-        self._np = np
+        self.np = np
         self._state = state
         self._expected = expected
         self._folders = (folder / str(number) for number in count(1))
@@ -65,8 +65,8 @@ class Batch:
         self.issues_of = functools.cache(self._issues_of)
 
     def params(self, case: Case) -> Params:
-        nodes = self._stack.placement.host_count(self._np)
-        return {**self._recorded_params(case.test)[case.number], "np": [self._np], "nodes": [nodes]}
+        nodes = self._stack.placement.host_count(self.np)
+        return {**self._recorded_params(case.test)[case.number], "np": [self.np], "nodes": [nodes]}
 
     def run(self, cases: Sequence[Case], advisory: bool) -> None:
         """The cases of known issues run apart, so that they can't harm the others."""
@@ -81,9 +81,13 @@ class Batch:
             limit = _EXPECTED_HANG_SECONDS if is_brief else math.inf
             self._run_to_the_end(group, min(self._request.timeout, limit))
         if not self._stack.is_reference and not advisory and len(cases) > 1:
-            for first, *_ in group_failures(self.outcomes):
-                if not self.outcomes[first].issue:
-                    self._retry_alone(first)
+            for case in self.new_failures():
+                self._retry_alone(case)
+
+    def new_failures(self) -> list[Case]:
+        """The first case of each test and verdict that no known issue covers."""
+        firsts = (first for first, *_ in group_failures(self.outcomes))
+        return [case for case in firsts if not self.outcomes[case].issue]
 
     def _issues_of(self, case: Case) -> list[Issue]:
         candidates = self._issues_of_test(case.test)
@@ -186,7 +190,7 @@ class Batch:
         arguments += ["--seed", str(self._request.seed), "--check", self._expected.folder]
         launch = launch_suite(
             self._stack,
-            self._np,
+            self.np,
             build_suite(self._stack),
             arguments,
             folder,

@@ -22,7 +22,7 @@ def results_of(
         for first, *_ in groups
         if request.case or not batch.outcomes[first].issue
     }
-    explanations = oracle.explain(checks[0].np, request.seed, to_explain) if to_explain else {}
+    explanations = oracle.explain(batch.np, request.seed, to_explain) if to_explain else {}
     groups_of_test = defaultdict(list)
     for group in groups:
         groups_of_test[group[0].test].append(group)

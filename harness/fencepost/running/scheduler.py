@@ -200,6 +200,10 @@ class Scheduler:
         if not self.stop_reason:
             plan = [Case(check.test.test, number) for check in valid for number in check.cases]
             batch.run(plan, advisory=job.checks[0].test.advisory)
+        if not job.stack.is_reference and not job.checks[0].test.advisory:
+            blamed = batch.new_failures()
+            expected.invalid.update(self._oracle.objections(job.np, request.seed, expected, blamed))
+            valid = [check for check in valid if check.test.test not in expected.invalid]
         found = results_of(batch, valid, request, self._oracle, self.stop_reason)
         job.results = {
             check: found.get(check) or [self._rejected(check, expected.invalid[check.test.test])]

@@ -7,6 +7,20 @@ FP_TEST(illegal, roots_differ, "6.4", .cases = 1, .min_ranks = 2)
     FP_CALL(MPI_Bcast(&value, 1, MPI_INT, fp_world_rank(t), MPI_COMM_WORLD));
 }
 
+/* Right under the schedule that records expectations, and so found only once a library differs. */
+FP_TEST(illegal, reads_too_soon, "12.5.1", .cases = 1)
+{
+    int *exposed, fetched = 0;
+    MPI_Win win;
+    FP_CALL(MPI_Win_allocate(64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &win));
+    *exposed = 7;
+    FP_CALL(MPI_Win_fence(0, win));
+    FP_CALL(MPI_Get(&fetched, 1, MPI_INT, 0, 0, 1, MPI_INT, win));
+    fp_observe_int(t, "fetched", (long long)fetched * MPI_PROC_NULL);
+    FP_CALL(MPI_Win_fence(0, win));
+    FP_CALL(MPI_Win_free(&win));
+}
+
 FP_TEST(lacking, always, "6.4", .cases = 2)
 {
     fp_unsupported(t, "no library has this");
