@@ -1,6 +1,6 @@
 #include "checking/access.h"
 
-#include "checking/polling.h"
+#include "checking/old_values.h"
 #include "checking/rules.h"
 #include "checking/watch.h"
 #include "datatypes/op.h"
@@ -67,7 +67,7 @@ static void note_access(const ref_access *access)
 void ref_report_race(const ref_access *earlier, const ref_access *later, uintptr_t address,
                      const char *section, const char *why)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
     char place[96] = "a buffer that is still in use";
     const ref_watch *watch = ref_watch_at(address);
     if (watch)
@@ -88,7 +88,7 @@ ref_access *ref_race_issue(ref_effect effect)
 
 void ref_race_delay(ref_access *access, const ref_clock *clock)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
     if (clock)
         ref_clock_merge(&access->start.past, clock);
 }
@@ -103,7 +103,7 @@ void ref_race_touch(ref_access *access, ref_watch *watch, char *address, size_t 
 
 void ref_race_touched(void)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
 }
 
 void ref_race_complete(ref_access *access, ref_moment moment)

@@ -1,5 +1,5 @@
 /* What MPI calls do to their own rank's buffers. */
-#include "checking/polling.h"
+#include "checking/old_values.h"
 #include "checking/rules.h"
 #include "runtime/pool.h"
 
@@ -46,7 +46,7 @@ static void apply_rules(ref_access *access, uintptr_t start, size_t bytes)
 static ref_access *access_buffer(ref_accessor by, ref_buffer buffer, size_t bytes, bool writes,
                                  const void *batch, bool is_rma)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
     ref_effect effect = {.op = MPI_OP_NULL, .reads = !writes, .writes = writes};
     ref_access *access = ref_access_new(by, effect, ref_self->call.site);
     access->batch = batch;

@@ -1,6 +1,7 @@
 #include "checking/clock.h"
 
-#include "checking/polling.h"
+#include "checking/old_values.h"
+#include "checking/suspects.h"
 #include "runtime/pool.h"
 #include "runtime/report.h"
 
@@ -162,14 +163,14 @@ ref_moment ref_race_now(int rank)
 
 void ref_race_release(ref_clock **clock)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
     ref_clock_learn(existing(clock), &ref_timelines[ref_self->index].view);
     ref_timeline_tick(ref_self->index);
 }
 
 void ref_race_acquire_lock(const ref_clock *clock)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
     ref_clock_merge(&ref_timelines[ref_self->index].view.past, clock);
     ref_timeline_tick(ref_self->index);
 }
@@ -184,7 +185,7 @@ void ref_race_acquire(const ref_clock *clock)
     timeline->phase++;
     timeline->phase_start = ref_viewpoint_copy(&timeline->view);
     timeline->phase_start.moment.tick--;
-    ref_polling_judge_rank(ref_self->index);
+    ref_suspects_judge_rank(ref_self->index);
 }
 
 bool ref_race_knows(const ref_clock *clock)

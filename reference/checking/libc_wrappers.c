@@ -3,6 +3,8 @@
 #include "checking/program.h"
 #include "runtime/api.h"
 
+#undef NDEBUG
+#include <assert.h>
 #include <malloc.h>
 #include <printf.h>
 #include <stdarg.h>
@@ -295,5 +297,18 @@ WRAP(void *, realloc, void *memory, size_t bytes)
 {
     give_back(memory, SITE);
     return realloc(memory, bytes);
+}
+
+WRAP(void, abort, void)
+{
+    ref_race_before_giving_up();
+    abort();
+}
+
+WRAP(void, __assert_fail, const char *condition, const char *file, unsigned line,
+     const char *function)
+{
+    ref_race_before_giving_up();
+    __assert_fail(condition, file, line, function);
 }
 // NOLINTEND(bugprone-reserved-identifier,clang-analyzer-security.insecureAPI.strcpy)

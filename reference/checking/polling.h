@@ -6,7 +6,7 @@
 #ifndef REF_POLLING_H
 #define REF_POLLING_H
 
-#include "checking/shadow.h"
+#include "checking/old_values.h"
 
 /* The writes in one line that a read races with. */
 typedef struct {
@@ -18,6 +18,14 @@ typedef struct {
 /* Whether the race of this read and this write would be legal if the read polled. */
 bool ref_polling_may_excuse(const ref_access *read, const ref_access *write);
 
+/* A loop that polls memory which isn't volatile has to call something, or a compiler could take the
+ * read out of it. Without that, it is a computation that uses a value twice. */
+static inline bool ref_polling_is_next_round(const ref_access *earlier, const ref_access *read)
+{
+    return earlier->site.pc == read->site.pc &&
+           (read->is_volatile || earlier->start.moment.tick != read->start.moment.tick);
+}
+
 /* The bytes of an earlier trace that make a read of them a repeated one. */
 static inline uint64_t ref_polling_repeats(const ref_trace *trace, const ref_access *read)
 {
@@ -25,7 +33,7 @@ static inline uint64_t ref_polling_repeats(const ref_trace *trace, const ref_acc
     if (trace->kind.writes || trace->rank != read->site.rank || earlier->phase != read->phase ||
         earlier->end.tick == 0)
         return 0;
-    return earlier->site.pc == read->site.pc ? trace->bytes : trace->repeated;
+    return ref_polling_is_next_round(earlier, read) ? trace->bytes : trace->repeated;
 }
 
 /* For a write, before it is kept in the line at `address`: saves the old value for such reads. */
@@ -34,25 +42,5 @@ void ref_polling_write(ref_trace *trace, ref_line *line, uintptr_t address);
 /* For a read that repeats itself or races, before it is kept in the line at `address`. */
 void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
                       const ref_racing_read *racing);
-
-void ref_polling_suspect(ref_access *read, ref_access *write, uintptr_t address, uint64_t bytes);
-
-/* Reports the suspects that can no longer turn out to poll: those of a rank that has learnt of the
- * write in another way, and those in memory that leaves its window. */
-void ref_polling_judge_rank(int rank);
-void ref_polling_judge_range(uintptr_t start, uintptr_t end);
-
-/* How many reads in a row have repeated themselves. */
-extern unsigned ref_polling_spins;
-
-extern size_t ref_old_values_shown;
-void ref_polling_restore(void);
-
-/* Puts new values back. Whatever may look at memory calls this first. */
-static inline void ref_polling_settle(void)
-{
-    if (__builtin_expect(ref_old_values_shown > 0, 0))
-        ref_polling_restore();
-}
 
 #endif

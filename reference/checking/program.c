@@ -1,8 +1,12 @@
 #include "checking/program.h"
 
 #include "checking/rules.h"
+#include "runtime/scheduler.h"
 
-enum { CACHED_ACCESSES = 256, SPINS_IN_A_TURN = 64 };
+enum { CACHED_ACCESSES = 256 };
+
+/* A rank spins if it keeps coming back to a few addresses, or makes no call for very long. */
+enum { SPUN_ADDRESSES = 4, SPINS_IN_A_TURN = 256, ACCESSES_IN_A_TURN = 1 << 20 };
 
 /* All that one instruction does between two of its rank's ticks is one access. */
 static ref_access *current_access(int manner, const char *name, const void *pc)
@@ -34,18 +38,44 @@ static bool is_beside_shadow(uintptr_t address, size_t bytes)
     return !page || !((page->watched | page->traced) >> ref_line_index(address) & 1);
 }
 
+static struct {
+    unsigned number; /* as in ref_turns */
+    unsigned accesses, spins;
+    uintptr_t latest[SPUN_ADDRESSES];
+} turn;
+
+static bool is_spinning(uintptr_t address, int manner)
+{
+    bool again = manner & REF_VOLATILE;
+    for (int i = 0; i < SPUN_ADDRESSES; i++)
+        again |= turn.latest[i] == address;
+    turn.latest[turn.accesses++ % SPUN_ADDRESSES] = address;
+    turn.spins = again ? turn.spins + 1 : 0;
+    return turn.spins >= SPINS_IN_A_TURN || turn.accesses >= ACCESSES_IN_A_TURN ||
+           manner & REF_ATOMIC;
+}
+
+/* The tick marks where one round of a polling loop may have ended. */
+static void begin_turn(void)
+{
+    turn.number = ref_turns;
+    turn.accesses = turn.spins = 0;
+    ref_timeline_tick(ref_self->index);
+}
+
 void ref_program_check(uintptr_t address, size_t bytes, int manner, const char *name,
                        const void *pc)
 {
     if (!ref_self || !ref_options.races)
         return;
-    ref_polling_settle();
+    ref_old_values_hide();
     if (bytes == 0 || is_beside_shadow(address, bytes))
         return;
-    if (ref_polling_spins >= SPINS_IN_A_TURN || manner & REF_ATOMIC) {
-        ref_polling_spins = 0;
+    if (turn.number == ref_turns && is_spinning(address, manner)) {
         ref_yield();
-        ref_polling_settle();
+        ref_old_values_hide();
     }
+    if (turn.number != ref_turns)
+        begin_turn();
     ref_rules_apply(current_access(manner, name, pc), address, bytes, NULL);
 }

@@ -3,7 +3,7 @@
 #ifndef REF_PROGRAM_H
 #define REF_PROGRAM_H
 
-#include "checking/polling.h"
+#include "checking/old_values.h"
 
 enum { REF_READS = 1, REF_WRITES = 2, REF_VOLATILE = 4, REF_ATOMIC = 8 };
 

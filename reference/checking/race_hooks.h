@@ -12,9 +12,10 @@ typedef struct ref_clock ref_clock;
 void ref_race_start(void);
 void ref_race_finish(void);
 
-/* Adds notes on reads that have raced and may yet turn out to poll: their values may have led to
- * the finding that is being reported. Called with --no-races too. */
-void ref_race_note_suspects(void);
+/* Before the running rank aborts or exits in the middle of the program. That may be over a value
+ * that a race gave it, so this lets the others go on for a while, and reports the race if it then
+ * shows. Called with --no-races too, and does switch ranks. */
+void ref_race_before_giving_up(void);
 
 /* Adds all that the running rank has done and acquired so far to *clock, which may be NULL. */
 void ref_race_release(ref_clock **clock);

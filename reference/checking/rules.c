@@ -1,6 +1,7 @@
 #include "checking/rules.h"
 
 #include "checking/polling.h"
+#include "checking/suspects.h"
 #include "checking/watch.h"
 #include "runtime/report.h"
 
@@ -159,7 +160,7 @@ static void check_line(visit *now)
         } else if (!ref_polling_may_excuse(earlier, access)) {
             report(now, i, why);
         } else if (common & ~trace->repeated) {
-            ref_polling_suspect(trace->access, access, now->address, common & ~trace->repeated);
+            ref_suspects_add(trace->access, access, now->address, common & ~trace->repeated);
         }
         if (access->effect.atomic && access->effect.reads && earlier->effect.atomic &&
             earlier->effect.writes)
@@ -176,6 +177,9 @@ static bool stands_for(const visit *now, unsigned index)
     const ref_access *a = trace->access, *b = now->trace.access;
     if (a->by == REF_BY_USE && a->end.tick == 0)
         return b->batch && a->batch == b->batch && !a->effect.writes;
+    /* That a rank polls here is still of use when it next reads. */
+    if (trace->repeated & trace->bytes && b->effect.writes && trace->rank != now->trace.rank)
+        return false;
     if (b->effect.writes && !b->effect.atomic)
         return a->window || b->window || a->site.rank == b->site.rank || now->shared;
     if (trace->kind.all != now->trace.kind.all)

@@ -1,7 +1,8 @@
 #include "checking/watch.h"
 
-#include "checking/polling.h"
+#include "checking/old_values.h"
 #include "checking/rules.h"
+#include "checking/suspects.h"
 #include "runtime/memory.h"
 #include "runtime/report.h"
 
@@ -113,7 +114,7 @@ static void check_unused(ref_line *line, uintptr_t address, uint64_t bytes, bool
 static void check_range_unused(uintptr_t start, uintptr_t end, const ref_watched_window *window,
                                ref_site site)
 {
-    ref_polling_settle();
+    ref_old_values_hide();
     ref_effect effect = {.op = MPI_OP_NULL, .writes = true};
     memory_end ending = {window, ref_access_new(REF_BY_CALL, effect, site)};
     ref_shadow_visit(start, end, check_unused, &ending);
@@ -139,7 +140,7 @@ static void forget_updates(ref_watch *watch)
 
 static void stop_watching(ref_watch *watch)
 {
-    ref_polling_judge_range(watch->start, watch->end);
+    ref_suspects_judge_range(watch->start, watch->end);
     leave_pages(watch);
     ref_shadow_visit(watch->start, watch->end, forget_window, watch->window);
 }

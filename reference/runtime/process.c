@@ -81,6 +81,7 @@ static _Noreturn void end_rank(int status, const char *how, const void *pc)
     ref_site site = {how, pc, ref_self->index};
     status &= 0xff;
     if (ref_self->phase == REF_INITIALIZED) {
+        ref_race_before_giving_up();
         ref_note_site(site);
         ref_fatal("missing MPI_Finalize", "11.2.2",
                   "rank %d exited with status %d without calling MPI_Finalize", site.rank, status);

@@ -1,6 +1,5 @@
 #include "runtime/report.h"
 
-#include "checking/race_hooks.h"
 #include "runtime/image.h"
 #include "runtime/memory.h"
 #include "runtime/process.h"
@@ -111,7 +110,6 @@ void ref_report_finding(const ref_site *site, const char *rule, const char *sect
                         const char *format, va_list arguments)
 {
     ref_self = NULL;
-    ref_race_note_suspects();
     print_report("error", site, rule, section, format, arguments);
     fprintf(report_stream(), "  replay: mpiexec -n %d --schedule %" PRIu64 "%s%s",
             ref_options.ranks, ref_options.schedule,

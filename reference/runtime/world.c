@@ -68,6 +68,7 @@ REF_API(Abort, MPI_Comm comm, int errorcode)
 {
     REF_ENTER_ANY_TIME();
     (void)comm;
+    ref_race_before_giving_up();
     ref_note_site(ref_self->call.site);
     ref_fatal("abort", NULL, "rank %d called MPI_Abort with code %d", ref_self->index, errorcode);
 }

@@ -1,6 +1,7 @@
 /* Polling, which the unified model allows (12.7), and what it does and doesn't order. */
 #include "pairs.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 enum { FLAG, DATA, ROUNDS = 5 };
@@ -94,15 +95,83 @@ PAIR(volatile_read_once, 2, "unordered read", RACES, UNIFIED, WARNING)
     MPI_Win_unlock_all(win);
 }
 
-PAIR(old_value_leads_to_abort, 2, "a data race, unless", RACES, UNIFIED)
+PAIR(race_leads_to_abort, 2, "data race", RACES, UNIFIED)
 {
     open_locked();
-    put_now(1, 1 - rank, FLAG);
-    sleep(1);
+    PUT(&one, 1 - rank, FLAG); // blamed
+    MPI_Win_flush_all(win);
     if (!broken)
         barrier();
-    if (slots[FLAG] != 1)             // blamed
-        MPI_Abort(MPI_COMM_WORLD, 1); // blamed
+    if (slots[FLAG] != 1) // blamed
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    MPI_Win_unlock_all(win);
+}
+
+PAIR(race_leads_to_failed_assertion, 2, "data race", RACES, UNIFIED)
+{
+    open_locked();
+    PUT(&one, 1 - rank, FLAG); // blamed
+    (broken ? MPI_Win_flush_local_all : MPI_Win_flush_all)(win);
+    barrier();
+    assert(slots[FLAG] == 1); // blamed
+    MPI_Win_unlock_all(win);
+}
+
+PAIR(computation_reads_values_twice, 3, "data race", RACES)
+{
+    open_shared_window();
+    int *table = slots_of(0);
+    MPI_Win_lock_all(0, win);
+    for (int i = 0; rank == 0 && i < 8; i++)
+        table[i] = i; // blamed
+    MPI_Win_sync(win);
+    if (!broken)
+        barrier();
+    MPI_Win_sync(win);
+    for (int i = 0; i < 8 * 8; i++)
+        use(table[i % 8]); // blamed
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(flag_is_a_double, 2, UNIFIED)
+{
+    const double done = 1;
+    open_locked();
+    MPI_Put(&done, 1, MPI_DOUBLE, 1 - rank, 0, 1, MPI_DOUBLE, win);
+    MPI_Win_flush_all(win);
+    while (*(double *)slots != done)
+        MPI_Win_sync(win);
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(spin_without_volatile, 2, UNIFIED, RACES)
+{
+    open_locked();
+    put_now(7, 1 - rank, DATA);
+    put_now(1, 1 - rank, FLAG);
+    while (!slots[FLAG])
+        __asm__ volatile("" ::: "memory");
+    EXPECT(slots[DATA] == 7);
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(bounded_queue, 2, UNIFIED)
+{
+    enum { PRODUCED, CONSUMED, ITEMS, ROOM = 4 };
+    open_locked();
+    for (int i = 0; i < 5 * ROOM; i++) {
+        if (rank == 0) {
+            while (i - slots[CONSUMED] >= ROOM)
+                MPI_Win_sync(win);
+            put_now(7 * i, 1, ITEMS + i % ROOM);
+            put_now(i + 1, 1, PRODUCED);
+        } else {
+            while (slots[PRODUCED] <= i)
+                MPI_Win_sync(win);
+            EXPECT(slots[ITEMS + i % ROOM] == 7 * i);
+            put_now(i + 1, 0, CONSUMED);
+        }
+    }
     MPI_Win_unlock_all(win);
 }
 
