@@ -81,3 +81,16 @@ def test_wrong_usage_is_refused(user, mutate, layer):
     assert mutate("--stack", "lib", "--batch", "99").is_refusal("selects no fault")
     assert mutate("--stack", "lib", "-k", "quality").is_refusal("advisory")
     assert mutate("--stack", "lib", "-k", "always_fails").is_refusal("passes none")
+
+
+def test_an_interrupted_campaign_keeps_its_catches_and_claims_no_miss(user):
+    user.use_suites("layered")
+    user.add_stack()
+    faults = ["--fault", THIRD_FENCE, "--fault", UNTOUCHED]
+    process = user.start("mutate", "--np", "2,3,4", "-k", "fences", "--out", user.out, *faults)
+    assert "np=2" in process.stdout.readline()
+    assert "np=3" in process.stdout.readline()
+    process.terminate()
+    found = {name: fate["verdict"] for name, fate in fates(user.finish(process)).items()}
+    assert found == {THIRD_FENCE: "caught", UNTOUCHED: "undecided"}
+    assert user.processes() == []

@@ -44,7 +44,7 @@ def command(
     from fencepost.expectations import Oracle
     from fencepost.known_issues import load_issues
     from fencepost.mutation import display
-    from fencepost.mutation.campaign import Campaign, Fate
+    from fencepost.mutation.campaign import Campaign
     from fencepost.mutation.layer import list_faults
     from fencepost.mutation.selection import chosen_faults, real_stacks
     from fencepost.paths import new_run_folder
@@ -71,15 +71,15 @@ def command(
     if not tests:
         raise FencepostError(f"-k '{keyword}' selects only advisory tests, which catch nothing.")
     out = out or new_run_folder()
-    fates: list[Fate] = []
+    campaign = Campaign(request, oracle, tests, issues, out, terminal.say)
     with results.writing_to(out):
-        campaign = Campaign(request, oracle, tests, issues, out, terminal.say)
-        for each in stacks:
-            found = campaign.run(each, faults)
-            fates += found
-            results.replace_file(out / "mutation.jsonl", msgspec.json.Encoder().encode_lines(fates))
-            display.show_fates(each.name, found)
-    caught = {fate.fault for fate in fates if fate.verdict == "caught"}
+        try:
+            for each in stacks:
+                display.show_fates(each.name, campaign.run(each, faults))
+        finally:
+            lines = msgspec.json.Encoder().encode_lines(campaign.fates)
+            results.replace_file(out / "mutation.jsonl", lines)
+    caught = {fate.fault for fate in campaign.fates if fate.verdict == "caught"}
     if len(stacks) > 1:
         terminal.say(f"Caught on at least one stack: {len(caught)} of {len(faults)}.", "bold")
     terminal.say(f"Results: {out}")

@@ -31,7 +31,7 @@ class Fate(msgspec.Struct, kw_only=True):
     batch: int
     section: str
     description: str
-    verdict: Literal["caught", "unnoticed", "not_triggered"] = "not_triggered"
+    verdict: Literal["caught", "unnoticed", "not_triggered", "undecided"] = "undecided"
     triggered: dict[str, int] = {}  # cases by test, up to the ranks of the catch
     case: str | None = None
     np: int | None = None
@@ -50,6 +50,7 @@ class Campaign:
         folder: Path,
         show_step: Callable[[str], None],
     ) -> None:
+        self.fates: list[Fate] = []  # kept current, so that an interrupted campaign loses nothing
         self._request = request
         self._oracle = oracle
         self._tests = tests
@@ -69,6 +70,7 @@ class Campaign:
             )
             for f in faults
         }
+        self.fates += fates.values()
         elapsed, passed = 0.0, 0
         for np in sorted(self._request.np, key=lambda np: (np == 1, np)):  # as `run` orders them
             free = {fault: fate for fault, fate in fates.items() if fate.verdict != "caught"}
@@ -87,6 +89,9 @@ class Campaign:
             passed += survey.passed
         if not passed:
             raise FencepostError(f"{stack.name} passes none of the cases even without a fault.")
+        for fate in fates.values():
+            if fate.verdict == "undecided":
+                fate.verdict = "unnoticed" if fate.triggered else "not_triggered"
         return list(fates.values())
 
     def _set_up(self, stack: Stack, np: int) -> tuple[Rig, list[Case]]:
@@ -116,7 +121,6 @@ def _pursue(rig: Rig, survey: Survey, elapsed: float, fault: Fault, fate: Fate) 
     triggers = survey.triggers.get(fault.id, {})
     plan = sorted(triggers, key=triggers.__getitem__)
     for case in plan:
-        fate.verdict = "unnoticed"
         fate.triggered[case.test] = fate.triggered.get(case.test, 0) + 1
     if catch := hunt(rig, fault, plan):
         fate.verdict, fate.case, fate.np = "caught", str(catch.case), rig.np
