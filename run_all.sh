@@ -10,6 +10,7 @@ root=$(cd "$(dirname "$0")" && pwd)
 . "$root/scripts/setup.sh"
 
 options=()
+# shellcheck disable=SC2119  # it needs no further packages
 for word; do
     if [[ $word == --install ]]; then install_system; else options+=("$word"); fi
 done

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 from collections import Counter
 from collections.abc import Iterable
@@ -30,7 +31,9 @@ def find_cluster(hosts: str | None, hostfile: Path | None, ppn: int | None) -> C
     if hosts is not None:
         return _parse(hosts.split(","), "--hosts", ppn)
     if nodes := os.environ.get("SLURM_JOB_NODELIST"):
-        return Cluster(_expand_slurm_nodes(nodes), ppn)
+        allocated = _expand_slurm_nodes(nodes)
+        if allocated != (socket.gethostname().partition(".")[0],):
+            return Cluster(allocated, ppn)
     return Cluster(ppn=ppn)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from fencepost.launchers import launch_command
+from fencepost.launchers import launch_command, launcher_for
 from fencepost.leftovers import remove_abandoned, segments
 from fencepost.processes import Exit, run_watched, telling_line
 from fencepost.records import Record, Status, create_files, read_records, read_status
@@ -18,7 +18,10 @@ from fencepost.watchdog import Watchdog
 
 Ending = Literal["complete", "crash", "hang", "error", "stopped"]
 
-_SIGNAL = re.compile(r"Segmentation fault|Bus error|Floating point exception|Illegal instruction")
+_CAUSE = re.compile(
+    r"Assertion .{0,200}|(free|malloc)\(\): .{0,80}|double free or corruption|Segmentation fault"
+    r"|Bus error|Floating point exception|Illegal instruction|Aborted"
+)
 _OUT_OF_SPACE = re.compile(r"No space left on device|Disk quota exceeded")
 
 
@@ -131,6 +134,11 @@ def launch_suite(
         ending, reason = "stopped", "the launch was stopped"
     elif problem := _setup_problem(folder, records, ended):
         ending, reason = "error", problem
+    elif _was_not_spread(stack, records):
+        ending = "error"
+        reason = (
+            f"its launcher put every rank on {records[0][0].host}: give it {{hosts}} and {{ppn}}"
+        )
     elif all(of_rank[-1].event == "end" for of_rank in records):
         ending, reason = "complete", ""
     elif failed := _failed_call(records):
@@ -138,8 +146,8 @@ def launch_suite(
     elif stuck:
         ending, reason = "hang", f"no progress for {timeout:g} s: {_whereabouts(statuses)}"
     else:
-        cause = _SIGNAL.search(ended.output)
-        how = cause[0].lower() if cause else f"the launch ended early (status {ended.status})"
+        cause = _CAUSE.search(ended.output)
+        how = cause[0] if cause else f"the launch ended early (status {ended.status})"
         ending, reason = "crash", f"{how}: {_whereabouts(statuses)}"
     if ending != "complete":
         remove_abandoned(segments() - segments_before)
@@ -176,6 +184,17 @@ def _setup_problem(folder: Path, records: Sequence[list[Record]], ended: Exit) -
         cause = "it timed out" if ended.status is None else telling_line(ended.output)
         return f"{_ranks_text(missing)} didn't start: {cause}"
     return None
+
+
+def _was_not_spread(stack: Stack, records: Sequence[list[Record]]) -> bool:
+    """A site's launcher can't be told the hosts unless its template takes them."""
+    np = len(records)
+    return (
+        len(stack.placement.hosts_used(np)) > 1
+        and not stack.is_reference
+        and not launcher_for(stack, np).names_hosts
+        and len({of_rank[0].host for of_rank in records}) == 1
+    )
 
 
 def _failed_call(records: Sequence[list[Record]]) -> str | None:

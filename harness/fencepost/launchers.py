@@ -25,6 +25,10 @@ class Launcher:
         self.ppn = stack.placement.ranks_per_host(np) + stack.hidden_ranks
         self.processes = np + stack.hidden_ranks * stack.placement.host_count(np)
 
+    @property
+    def names_hosts(self) -> bool:
+        return bool(self.host_options()) or any("{hosts}" in word for word in self.stack.launcher)
+
     def arguments(self) -> list[str]:
         template = self.stack.launcher
         fields = {"{np}": self.processes, "{ppn}": self.ppn, "{hosts}": ",".join(self.hosts)}

@@ -56,6 +56,17 @@ def test_a_killed_run_leaves_no_rank_and_resumes(user, library):
     assert [line["stack"] for line in resumed.lines] == ["first"] * 3 + ["second"] * 3
 
 
+def test_an_interrupted_build_leaves_no_compiler(user):
+    wrapper = 'case "$*" in *CMake*) touch "$0.busy"; sleep 600;; esac; exec mpicc.mpich "$@"'
+    user.add_stack(mpicc=user.script("slow-cc", wrapper), launcher=["mpiexec.mpich"])
+    process = user.start("run", "--out", user.out)
+    user.wait_until(lambda: (user.folder / "slow-cc.busy").exists() or process.poll() is not None)
+    process.terminate()
+    ran = user.finish(process)
+    assert (ran.status, ran.stderr.strip()) == (2, "fencepost: interrupted.")
+    assert user.processes() == []
+
+
 def test_max_minutes_ends_in_good_order(user):
     user.add_stack(misbehave="hang")
     assert user.command("build").status == 0

@@ -107,6 +107,11 @@ def test_worlds_of_size_one_are_an_error(user):
     assert set(ran.verdicts.values()) == {"error"}
 
 
+def test_a_launcher_that_ignores_the_hosts_is_an_error(user):
+    user.add_stack(launcher=[user.script("here", 'exec mpiexec.mpich "$@"')])
+    assert user.run("--hosts", "localhost,127.0.0.1", "--ppn", "1").is_refusal("{hosts}")
+
+
 def test_a_launcher_that_starts_nothing_is_an_error(user):
     user.add_stack(launcher=["true"])
     assert user.run().is_refusal("didn't start")

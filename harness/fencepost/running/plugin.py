@@ -35,7 +35,7 @@ class CheckItem(pytest.Item):
 
 class Plugin:
     def __init__(self, checks: Sequence[Check], runner: Runner) -> None:
-        self.error: Exception | None = None  # pytest would take it for a failure, or its own
+        self.error: BaseException | None = None  # pytest would take it for a failure, or its own
         self._checks = checks
         self._runner = runner
 
@@ -58,6 +58,9 @@ class Plugin:
         except Exception as error:
             self.error = error
         return True
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.error = self.error or excinfo.value
 
     def _run(self, check: Check) -> None:
         try:

@@ -24,6 +24,7 @@ def prepare(stack: Stack, everything: bool = False) -> Stack:
         if everything and not stack.is_reference:
             build_target(stack, "suites", "fencepost-bench")
             build_target(stack, "suites", "fencepost-links")
+            build_layer(stack, "trace")
     except FencepostError as error:
         return replace(stack, error=str(error))
     return stack
