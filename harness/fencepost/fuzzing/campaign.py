@@ -1,5 +1,6 @@
 """Gives the stacks their turns at ever new programs, until the time is up."""
 
+import math
 import shutil
 import time
 from collections.abc import Callable, Hashable, Sequence
@@ -14,6 +15,7 @@ from fencepost.known_issues import FUZZ_TEST, Issue
 from fencepost.launch import Case
 from fencepost.reproducing.after_run import HANG_SECONDS
 from fencepost.reproducing.findings import Finding, Investigation
+from fencepost.reproducing.transcripts import build_transcriber
 from fencepost.results import Result
 from fencepost.running.batch import Batch, StackState
 from fencepost.running.findings import results_of
@@ -153,7 +155,9 @@ class Campaign:
 
     def _look_into(self, lines: Sequence[Result], lane: Lane, expected: Expected) -> None:
         began = time.monotonic()
-        deadline = began + self._repro_seconds
+        if lines and self._repro_seconds > 0:
+            build_transcriber(self._oracle.stack)
+        deadline = math.inf
         lab = Lab(
             lane.stack,
             self._oracle.stack,
@@ -167,16 +171,15 @@ class Campaign:
             cases = [Case(FUZZ_TEST, number) for number in line.failed_cases]
             if reason := objection(lab, lane.np, cases, expected):
                 line.verdict, line.message = "invalid", f"the reference rejects it: {reason}"
-            elif not lab.should_stop() and (
-                finding := self.investigation.look_into(lab, line, self._test, issues, deadline)
-            ):
-                finding.claim([line])
+            elif self._repro_seconds > 0:
+                deadline = time.monotonic() + self._repro_seconds
+                if finding := self.investigation.look_into(lab, line, self._test, issues, deadline):
+                    finding.claim([line])
+                self._repro_seconds = deadline - time.monotonic()
             if outcome_of(line) not in self._shown:
                 self._shown.add(outcome_of(line))
                 terminal.show_lines([line], self._folder.path, every_failure=False)
-        took = time.monotonic() - began
-        self._repro_seconds -= took
-        self._deadline += took
+        self._deadline += time.monotonic() - began
 
 
 def _scheduled(stack: Stack, schedule: int) -> Stack:

@@ -13,6 +13,7 @@ from fencepost.expectations import Oracle
 from fencepost.known_issues import Issue
 from fencepost.placement import Placement
 from fencepost.reproducing.findings import Finding, Investigation
+from fencepost.reproducing.transcripts import build_transcriber
 from fencepost.results import Result
 from fencepost.running.request import Request
 from fencepost.shrinking.trials import Lab
@@ -37,6 +38,8 @@ def find_causes(
     groups = _by_promise([line for line in lines if line.is_new_failure and not line.shrunk])
     if not groups or request.repro_seconds == 0:
         return []
+    with terminal.working("building what reproducers need"):
+        build_transcriber(oracle.stack)
     deadline = time.monotonic() + request.repro_seconds
     tests = {test.test: test for test in oracle.tests()}
     stack_of = {stack.name: stack for stack in stacks}

@@ -8,29 +8,30 @@ _MOST_PLACES = 64
 
 def user_function(name: str, typed: Event, count_type: str, commutes: bool) -> str:
     element = element_of(typed.basic)
-    size = element.size
-    places = [offset // size + i for offset, count in typed.runs for i in range(count)]
-    offsets = [typed.extent, *(offset for offset, _ in typed.runs)]
-    if len(places) > _MOST_PLACES or any(offset % size for offset in offsets):
+    size, c_type = element.size, element.c_type
+    places = [offset + i * size for offset, count in typed.runs for i in range(count)]
+    if len(places) > _MOST_PLACES:
         raise UnprintableError("its reduction's datatype is too intricate")
-    stride = typed.extent // size
 
     lines = [] if commutes else ["/* Associative, but not commutative. */"]
-    lines.append(
-        f"static void {name}(void *in, void *inout, {count_type} *count, MPI_Datatype *type)"
-    )
-    lines += ["{", f"    {element.c_type} *a = in, *b = inout;"]
-    if places == list(range(stride)):
-        total = "*count" if stride == 1 else f"{stride} * *count"
+    parameters = f"void *in, void *inout, {count_type} *count, MPI_Datatype *type"
+    lines += [f"static void {name}({parameters})", "{"]
+    if not places:
+        return "\n".join([*lines, "}"])
+    length = len(places)
+    total = "*count" if length == 1 else f"{length} * *count"
+    if places == list(range(0, typed.extent, size)):
         lines.append(f"    for (long i = 0; i < {total}; i++) {{")
+        lines.append(f"        {c_type} *a = ({c_type} *)in + i, *b = ({c_type} *)inout + i;")
     else:
-        length = len(places)
-        lines.append(f"    const int places[] = {{{', '.join(map(str, places or [0]))}}};")
-        lines.append(f"    for (long k = 0; k < {length} * *count; k++) {{")
-        length = max(length, 1)
-        lines.append(f"        long i = k / {length} * {stride} + places[k % {length}];")
+        lines += [
+            f"    const long offsets[] = {{{', '.join(map(str, places))}}};",
+            f"    for (long i = 0; i < {total}; i++) {{",
+            f"        long at = i / {length} * {typed.extent} + offsets[i % {length}];",
+            f"        {c_type} *a = (void *)((char *)in + at), *b = (void *)((char *)inout + at);",
+        ]
     for field, _ in element.fields:
-        a, b = f"a[i]{field}", f"b[i]{field}"
+        a, b = (f"{side}->{field[1:]}" if field else f"*{side}" for side in "ab")
         result = f"{a} + {b} + 1" if commutes else f"{a} % 2 ? {a} - {b} : {a} + {b}"
         lines.append(f"        {b} = {result};")
     return "\n".join([*lines, "    }", "}"])

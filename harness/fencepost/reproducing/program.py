@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from fencepost.reproducing.elements import ELEMENTS
 from fencepost.reproducing.merging import Writer, align
 from fencepost.reproducing.statements import Look, Statement, without_idle
 from fencepost.reproducing.transcripts import Event, UnprintableError
@@ -121,11 +122,14 @@ class Listing:
         return "".join(f"#include <{name}>\n" for name in headers) + "\n" + code
 
     def _definitions(self, main: str) -> Iterator[str]:
-        elements = {memory.element for memory in self._variables.memories.values()}
-        yield from sorted(e.typedef for e in elements if e.is_pair and e.c_type in main)
-        for text, name in self._functions.items():
-            if re.search(rf"\b{name}\b", main):
-                yield text.replace("@", name)
+        functions = [
+            text.replace("@", name)
+            for text, name in self._functions.items()
+            if re.search(rf"\b{name}\b", main)
+        ]
+        words = set(re.findall(r"\w+", " ".join([main, *functions])))
+        yield from (e.typedef for e in ELEMENTS.values() if e.is_pair and e.c_type in words)
+        yield from functions
         if "ascending" in main:
             yield _ASCENDING
 

@@ -1,12 +1,14 @@
 """What each rank of a case did on the reference: docs/suite-binary.md."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 
 from fencepost.builds import build_target
 from fencepost.shrinking.drafts import Drawn, write_drafts
 from fencepost.shrinking.trials import Lab
+from fencepost.stacks import Stack
 
 _MOST_BYTES = 200 << 20
 
@@ -57,9 +59,13 @@ class Event(msgspec.Struct):
     microseconds: int = 0
 
 
+def build_transcriber(reference: Stack) -> Path:
+    return build_target(reference, "suites", "fencepost-transcript") / "fencepost-transcript"
+
+
 def transcribe(lab: Lab, case: Drawn, has_guards: bool) -> list[list[Event]]:
     """By rank. Without guards, buffers hold nothing but their data."""
-    program = build_target(lab.reference, "suites", "fencepost-transcript") / "fencepost-transcript"
+    program = build_transcriber(lab.reference)
     if not has_guards:
         lab = replace(lab, reference=replace(lab.reference, env={"FENCEPOST_NO_GUARDS": "1"}))
     with lab.scratch() as folder:
