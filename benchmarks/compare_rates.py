@@ -31,6 +31,7 @@ BLAMED = {
     "MPI_Win_free": "rma/win_free",
     "MPI_Dist_graph_create": "topo/dist_graph_create ",
 }
+ALSO_CALLED_BY = {"MPI_Accumulate": ["rma/progress", "rma/lock_contended"]}
 SCALED_AT_ONCE = 4
 
 
@@ -58,7 +59,8 @@ def call_of(night):
 
 def untouched(night, *others):
     """Without the benchmarks that any of these nights' layers reads the clock in."""
-    words = [BLAMED[call_of(other)] for other in (night, *others)]
+    calls = [call_of(other) for other in (night, *others)]
+    words = [word for call in calls for word in (BLAMED[call], *ALSO_CALLED_BY.get(call, []))]
     return replace(
         night, timings=[t for t in night.timings if not any(w in t.label for w in words)]
     )

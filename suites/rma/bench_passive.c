@@ -1,6 +1,8 @@
 /* Passive-target operations when the target is contended, or busy outside the library. */
 #include "timing/windows.h"
 
+#include <sched.h>
+
 typedef struct {
     const fp_timed_window *window;
     int counter_rank;
@@ -47,7 +49,16 @@ static void add_under_lock(void *state)
 }
 
 /* Long beside an operation that needs no help, so the two can't be confused. */
-enum { COMPUTE_NS = 1000000, HEAD_START_NS = 20000 };
+enum { COMPUTE_NS = 1000000, TURN_NS = 20000, HEAD_START_NS = 20000 };
+
+/* Yields now and then, or a progress thread with no core of its own would never get a turn. */
+static void compute_outside_library(void)
+{
+    for (int spent = 0; spent < COMPUTE_NS; spent += TURN_NS) {
+        fp_compute(TURN_NS);
+        sched_yield();
+    }
+}
 
 static void add_beside_target(void *state)
 {
@@ -55,7 +66,7 @@ static void add_beside_target(void *state)
     fp_pause();
     FP_TIMED(MPI_Barrier(MPI_COMM_WORLD));
     if (a->window->is_target && a->target_computes)
-        fp_compute(COMPUTE_NS);
+        compute_outside_library();
     if (a->window->is_origin)
         fp_compute(HEAD_START_NS);
     fp_resume();

@@ -19,6 +19,7 @@ Floats = NDArray[numpy.float64]
 
 LEAST_LAUNCHES = 5
 _HUBER = 1.345  # 95% efficient on normal errors
+_STATE_GAP = math.log(1.8)
 _MAD_TO_DEVIATION = 1.4826
 _LEAST_DEVIATION = 0.005  # so that a coarse clock's equal readings don't pass for certainty
 
@@ -74,7 +75,19 @@ def estimate_point(old: Timing, new: Timing) -> Estimate | None:
         numpy.sort(side, axis=0)[[1, -2]] for side in controls
     )
     slower, faster = (float(gap.max(initial=0)) for gap in (new_low - old_high, old_low - new_high))
-    return _fit(times[0], times[1], numpy.vstack(controls), slower, faster)
+    columns = numpy.vstack(controls)
+    for column in columns.T:
+        _snap_to_states(column)
+    return _fit(times[0], times[1], columns, slower, faster)
+
+
+def _snap_to_states(control: Floats) -> None:
+    """Where readings fall in two distant groups, their scatter within a group is only noise."""
+    ordered = numpy.sort(control)[2:-2]
+    widest = int(numpy.diff(ordered).argmax())
+    if ordered[widest + 1] - ordered[widest] > _STATE_GAP:
+        is_high = control > ordered[widest]
+        control[is_high], control[~is_high] = control[is_high].mean(), control[~is_high].mean()
 
 
 def estimate_together(points: Sequence[Estimate]) -> Estimate:
