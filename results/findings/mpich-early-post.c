@@ -1,6 +1,6 @@
 /* MPI_Win_start waits for the posts of its own group. Rank 1 posts for rank 0's second epoch
  * before rank 0 has started its first, which is to itself alone. (MPI-4.1 12.5.2)
- * MPICH 4.0.2 counts posts without looking at their senders, and hangs. Run on 2 ranks. */
+ * MPICH 4.0.2 and 5.0.2, MVAPICH 4.1 and Intel MPI 2021.18 hang. Run on 2 ranks. */
 #include <mpi.h>
 #include <stdio.h>
 

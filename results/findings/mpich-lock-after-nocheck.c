@@ -1,6 +1,6 @@
 /* An assertion applies to one call. A lock without MPI_MODE_NOCHECK, after one with it, is
  * released by its unlock. (MPI-4.1 12.5.3, 12.5.5)
- * MPICH 4.0.2 hangs. Run on 2 ranks. */
+ * MPICH 4.0.2 and 5.0.2, MVAPICH 4.1 and Intel MPI 2021.18 hang. Run on 2 ranks. */
 #include <mpi.h>
 #include <stdio.h>
 

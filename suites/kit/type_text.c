@@ -81,6 +81,9 @@ static bool note_shapes(fp_case *t, const char *param, const fp_type *type)
     fp_param(t, param, fp_shape_names[type->shape]);
     if ((type->shape == FP_VECTOR || type->shape == FP_HVECTOR) && type->stride == -1)
         fp_param(t, "stride", "minus_one_byte"); /* which a library may use to mean "none" */
+    for (int a = 1; type->shape == FP_DARRAY && a < type->axis_count; a++)
+        if (type->axes[a].start > 0)
+            fp_param(t, "darray", "inner_offset");
     bool has_empty = type->shape != FP_STRUCT && note_shapes(t, param, type->child);
     for (int i = 0; i < type->block_count; i++) {
         has_empty |= type->blocks[i].length == 0;
