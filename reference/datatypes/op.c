@@ -87,11 +87,11 @@ static void call_users(const ref_op *op, ref_type *type, char *in, char *inout, 
     for (MPI_Count done = 0, part; done < count; done += part) {
         part = op->function && count - done > INT_MAX ? INT_MAX : count - done;
         MPI_Aint offset = (MPI_Aint)done * type->extent;
-        if (op->function)
+        if (op->function_c)
+            op->function_c(in, inout, &(MPI_Count){part}, &(MPI_Datatype){handle});
+        else if (op->function)
             op->function(ref_address(in, offset), ref_address(inout, offset), &(int){(int)part},
                          &(MPI_Datatype){handle});
-        else
-            op->function_c(in, inout, &(MPI_Count){part}, &(MPI_Datatype){handle});
     }
     ref_self->unswitchable--;
     ref_self->call = call;

@@ -30,7 +30,7 @@ static int find(MPI_Errhandler handle, ref_errhandler **handler)
 
 static bool is_users(const ref_errhandler *handler)
 {
-    return handler && handler->function;
+    return handler && handler != &aborts && handler != &returns;
 }
 
 void ref_errhandler_drop(ref_object *object)
