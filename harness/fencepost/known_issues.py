@@ -83,7 +83,7 @@ class Issue(msgspec.Struct, kw_only=True):
 
     def covers_test(self, test: str) -> bool:
         # What can go wrong in any test of an area can go wrong in a random program.
-        names = [test, "rma/", "coll/", "topo/"] if test == FUZZ_TEST else [test]
+        names = [test, "rma/", "coll/", "topo/neighbor/"] if test == FUZZ_TEST else [test]
         return any(fnmatchcase(name, pattern) for name in names for pattern in _as_list(self.tests))
 
     def covers_case(self, params: Params) -> bool:

@@ -1,5 +1,6 @@
 """Finds the plainest program that shows a case's failure, and sees it fail and pass."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -82,7 +83,8 @@ class _Attempt:
         if verdict == "wrong":
             source = listing.checking(self._find_difference(listing))
         else:
-            source = listing.surviving(verdict)
+            refusal = re.search(r"(MPI_\w+) at \S+ returned an error", shrunk.outcome.message)
+            source = listing.surviving(verdict, refusal[1] if refusal else "")
         program = self._compile(self.lab.stack, source)
         for _ in range(_LAUNCHES if verdict == "wrong" else 1):
             ended = self._run(self.lab.stack, program)

@@ -61,6 +61,9 @@ class Writer:
             body = "\n".join(texts).splitlines()
             if len(ranks) == self._np:
                 yield from body
+            elif len(texts) == len(ranks) == 1 and body[0].startswith("if ("):
+                yield body[0].replace("if (", f"if ({self._condition(ranks)} && ", 1)
+                yield from body[1:]
             else:
                 is_block = len(body) > 1
                 yield f"if ({self._condition(ranks)}){' {' * is_block}"

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fencepost.reproducing.elements import ELEMENTS
 from fencepost.reproducing.merging import Writer, align
@@ -72,16 +72,18 @@ class Listing:
         passed = f'if (rank == {difference.rank} && !wrong)\n    puts("PASS");'
         return self._source([], check, passed.splitlines())
 
-    def surviving(self, verdict: str) -> str:
+    def surviving(self, verdict: str, refused: str = "") -> str:
+        """`refused` is the function that returned an error, which may not reach its handler."""
         opening = [f"alarm({HANG_SECONDS}); /* ends the hang */"] if verdict == "hang" else []
         closing = ["MPI_Barrier(MPI_COMM_WORLD);", "if (rank == 0)", '    puts("PASS");']
-        return self._source(opening, lambda *_: [], closing)
+        return self._source(opening, lambda *_: [], closing, refused)
 
     def _source(
         self,
         opening: Sequence[str],
         at_look: Callable[[int, int, Look], list[str]],
         closing: Sequence[str],
+        refused: str = "",
     ) -> str:
         by_rank = []
         for rank, steps in enumerate(self.steps):
@@ -91,7 +93,7 @@ class Listing:
                     map(Statement, at_look(rank, number, step)) if isinstance(step, Look) else ()
                 )
                 statements += [step] if isinstance(step, Statement) else looks
-            by_rank.append(without_idle(statements))
+            by_rank.append(without_idle([_insisting(each, refused) for each in statements]))
         body = list(Writer(len(by_rank)).lines(align(by_rank)))
         if self._style.rounds > 1:
             body = [
@@ -143,6 +145,15 @@ class Listing:
                 declarators[c_type].append(mention)
         for start in sorted(declarators, key=lambda start: start.startswith("MPI_")):
             yield f"{start} {', '.join(declarators[start])};"
+
+
+def _insisting(statement: Statement, function: str) -> Statement:
+    if not function or not statement.template.startswith(f"{function}("):
+        return statement
+    call = statement.template.removesuffix(";")
+    body = f'    puts("FAIL: {function} returned an error");\n    MPI_Abort(MPI_COMM_WORLD, 1);'
+    template = f"if ({call} != MPI_SUCCESS) {{\n{body}\n}}"
+    return replace(statement, template=template, serves=frozenset())
 
 
 def _declaration(memory: Memory) -> tuple[str, str]:

@@ -8,8 +8,8 @@ from fencepost.reproducing.variables import Memory
 _MOST_LITERALS = 96
 
 
-def store(memory: Memory, event: Event, serial: int | None) -> Statement:
-    """With a `serial`, a buffer's random data gives way to a formula that is easy to follow."""
+def store(memory: Memory, event: Event, serial: int, keeps_values: bool) -> Statement:
+    """Unless it is kept, a buffer's random data gives way to a formula that is easy to follow."""
     size = memory.element.size
     first = event.offset // size
     count = -(-(event.offset + event.bytes) // size) - first
@@ -25,12 +25,12 @@ def store(memory: Memory, event: Event, serial: int | None) -> Statement:
         return Statement(
             f"memset({memory.pointer(first * size)}, {data[0]}, @);", (length,), serves
         )
-    if event.purpose == "fill" and is_typed and (serial or count > _MOST_LITERALS):
+    if event.purpose == "fill" and is_typed and (not keeps_values or count > _MOST_LITERALS):
         if count == 1:
-            value = _formula(memory, event, serial or 1, count).replace(" + i", "")
+            value = _formula(memory, event, serial, count).replace(" + i", "")
             return Statement(f"{memory.at(first)} = {value};", (), serves)
         return Statement(
-            f"{loop}{_formula(memory, event, serial or 1, count)};", (str(count),), serves
+            f"{loop}{_formula(memory, event, serial, count)};", (str(count),), serves
         )
 
     literals = memory.element.literals(data)

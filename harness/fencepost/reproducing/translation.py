@@ -22,6 +22,7 @@ _LOCAL = re.compile(
 _TIDYING = re.compile(r"MPI_((Type|Group|Info|Op|Comm)_free|Free_mem)")
 _MESSAGE = re.compile(r"MPI_(I?[Ss]end|I?[Rr]ecv|Sendrecv)$")
 _COMPLETION = re.compile(r"MPI_(Wait|Test|Request_get_status)")
+_TARGET_PLACES = {"MPI_Win_lock": 1, "MPI_Win_unlock": 0}
 _ON_WINDOWS_GROUP = ("MPI_Win_fence", "MPI_Win_free", "MPI_Comm_free", "MPI_Win_set_info")
 
 
@@ -37,6 +38,7 @@ class Style:
 
 class Translator:
     def __init__(self, rank: int, variables: Variables, functions: dict[str, str], style: Style):
+        self._rank = rank
         self._pieces = variables.pieces[rank]
         self._variables = variables
         self._functions = functions  # their names by their text, shared by all ranks
@@ -72,7 +74,7 @@ class Translator:
         self._fills[memory.mention] += 1
         place = list(self._variables.memories).index(memory.mention)
         serial = (place + 3 * self._fills[memory.mention] - 3) % 9 + 1
-        self._steps.append(store(memory, event, None if self._style.keeps_values else serial))
+        self._steps.append(store(memory, event, serial, self._style.keeps_values))
 
     def _look(self, event: Event) -> None:
         memory = self._pieces[event.piece]
@@ -106,6 +108,8 @@ class Translator:
         values = [self._value(argument) for argument in arguments]
         if name.startswith("MPI_Op_create"):
             values[0] = self._function(str(values[0]), commutes=values[1] != "0")
+        if name in _TARGET_PLACES and values[_TARGET_PLACES[name]] == str(self._rank):
+            values[_TARGET_PLACES[name]] = "rank"  # so that the ranks can share the statement
         serves: frozenset[str] = frozenset()
         if _LOCAL.match(name):
             outputs = [
