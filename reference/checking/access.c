@@ -18,7 +18,7 @@ ref_access *ref_access_new(ref_accessor by, ref_effect effect, ref_site site)
     access->references = 1;
     access->by = by;
     access->effect = effect;
-    access->is_volatile = access->is_rma_buffer = false;
+    access->is_volatile = access->is_rma_buffer = access->was_step = false;
     access->phase = timeline->phase;
     access->site = site;
     access->end = by < REF_BY_USE ? timeline->view.moment : (ref_moment){0};

@@ -17,6 +17,7 @@ struct ref_access {
     ref_accessor by;
     ref_effect effect;
     bool is_volatile, is_rma_buffer;
+    bool was_step;  /* a read after which its rank wrote the same data for another (polling.h) */
     unsigned phase; /* of its rank, when it started */
     ref_site site;
     ref_moment end;

@@ -24,6 +24,40 @@ bool ref_polling_may_excuse(const ref_access *read, const ref_access *write)
            !(read->window && write->window) && (is_flag(write) || read->is_volatile);
 }
 
+static void mark_loads(ref_line *line, uintptr_t address, uint64_t bytes, bool watched,
+                       void *context)
+{
+    (void)address, (void)watched, (void)context;
+    const ref_trace *traces = ref_line_traces(line);
+    for (unsigned i = 0; i < line->count; i++)
+        if (traces[i].bytes & bytes && traces[i].rank == ref_self->index &&
+            traces[i].access->by == REF_BY_PROGRAM)
+            traces[i].access->was_step = true;
+}
+
+void ref_race_note_mirror(ref_access *access, ref_watched_window *own, uintptr_t start,
+                          uintptr_t end)
+{
+    if (access->effect.writes) {
+        if (access->effect.bytes <= LARGEST_FLAG && end - start <= 1 << REF_PAGE_BITS) {
+            ref_shadow_visit(start, end, mark_loads, NULL);
+            ref_suspects_mark_steps(start, end);
+        }
+        return;
+    }
+    ref_mirrored_get *oldest = &own->gets[own->next_get++ % REF_MIRRORED_GETS];
+    if (oldest->get)
+        ref_access_release(oldest->get);
+    *oldest = (ref_mirrored_get){ref_access_retain(access), start, end};
+}
+
+void ref_polling_note_store(const ref_watched_window *window, uintptr_t start, uintptr_t end)
+{
+    for (int i = 0; i < REF_MIRRORED_GETS; i++)
+        if (start < window->gets[i].end && window->gets[i].start < end)
+            window->gets[i].get->was_step = true;
+}
+
 void ref_polling_write(ref_trace *trace, ref_line *line, uintptr_t address)
 {
     if (takes_part(trace->access) && is_flag(trace->access))
@@ -39,7 +73,7 @@ void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
         ref_suspects_note_poll(read);
     /* With no old value to show, the read gets the benefit of the doubt. */
     if (racing->bytes && (racing->unclear || !ref_old_values_known(read, line, racing->bytes) ||
-                          (read->effect.atomic && !read->window) || ref_suspects_is_poll(read)))
+                          (read->effect.atomic && !read->window)))
         trace->repeated |= racing->bytes;
     ref_suspects_acquit(read->site.rank, address, trace->repeated);
 

@@ -19,11 +19,14 @@ typedef struct {
 bool ref_polling_may_excuse(const ref_access *read, const ref_access *write);
 
 /* A loop that polls memory which isn't volatile has to call something, or a compiler could take the
- * read out of it. Without that, it is a computation that uses a value twice. */
+ * read out of it. Without that, it is a computation that uses a value twice. And if the rank has
+ * meanwhile written, for another rank, the same place that it reads, the two are time steps of an
+ * exchange. */
 static inline bool ref_polling_is_next_round(const ref_access *earlier, const ref_access *read)
 {
     return earlier->site.pc == read->site.pc &&
-           (read->is_volatile || earlier->start.moment.tick != read->start.moment.tick);
+           (read->is_volatile ||
+            (earlier->start.moment.tick != read->start.moment.tick && !earlier->was_step));
 }
 
 /* The bytes of an earlier trace that make a read of them a repeated one. */
@@ -35,6 +38,9 @@ static inline uint64_t ref_polling_repeats(const ref_trace *trace, const ref_acc
         return 0;
     return ref_polling_is_next_round(earlier, read) ? trace->bytes : trace->repeated;
 }
+
+/* For a store by a window's owner. */
+void ref_polling_note_store(const ref_watched_window *window, uintptr_t start, uintptr_t end);
 
 /* For a write, before it is kept in the line at `address`: saves the old value for such reads. */
 void ref_polling_write(ref_trace *trace, ref_line *line, uintptr_t address);

@@ -43,11 +43,6 @@ static poll *poll_at(const ref_access *read)
     return NULL;
 }
 
-bool ref_suspects_is_poll(const ref_access *read)
-{
-    return poll_at(read) != NULL;
-}
-
 void ref_suspects_note_poll(const ref_access *read)
 {
     reader *own = &readers[read->site.rank];
@@ -130,6 +125,19 @@ uint64_t ref_suspects_repeated(const ref_access *read, uintptr_t address, uint64
     return repeated;
 }
 
+static bool is_within(const suspect *found, uintptr_t start, uintptr_t end)
+{
+    return start <= first_byte(found) && first_byte(found) < end;
+}
+
+void ref_suspects_mark_steps(uintptr_t start, uintptr_t end)
+{
+    const reader *own = &readers[ref_self->index];
+    for (size_t i = 0; i < own->suspect_count; i++)
+        if (is_within(&own->suspects[i], start, end))
+            own->suspects[i].read->was_step = true;
+}
+
 void ref_suspects_acquit(int rank, uintptr_t address, uint64_t bytes)
 {
     reader *own = &readers[rank];
@@ -150,7 +158,7 @@ void ref_suspects_judge_range(uintptr_t start, uintptr_t end)
 {
     for (reader *own = readers; all_suspects > 0 && own < readers + ref_options.ranks; own++)
         for (size_t i = own->suspect_count; i-- > 0;)
-            if (start <= first_byte(&own->suspects[i]) && first_byte(&own->suspects[i]) < end)
+            if (is_within(&own->suspects[i], start, end))
                 judge(own, i);
 }
 

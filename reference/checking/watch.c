@@ -1,6 +1,7 @@
 #include "checking/watch.h"
 
 #include "checking/old_values.h"
+#include "checking/polling.h"
 #include "checking/rules.h"
 #include "checking/suspects.h"
 #include "runtime/memory.h"
@@ -27,6 +28,8 @@ void ref_race_close_window(ref_watched_window *window)
     ref_clock_clear(&window->refreshed.past);
     if (window->pending_store)
         ref_access_release(window->pending_store);
+    for (int i = 0; i < REF_MIRRORED_GETS && window->gets[i].get; i++)
+        ref_access_release(window->gets[i].get);
     free(window->published);
     free(window);
 }
@@ -280,6 +283,8 @@ ref_watchers ref_watch_note_local(const ref_page *page, ref_access *access, uint
         if (!access->effect.writes || window->owner != access->site.rank)
             continue;
         window->latest_store = access->site;
+        if (window->gets[0].get)
+            ref_polling_note_store(window, start, end);
         if (window->separate)
             note_separate_store(watch, access, start > watch->start ? start : watch->start);
     }

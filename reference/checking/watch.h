@@ -4,11 +4,20 @@
 
 #include "checking/shadow.h"
 
+enum { REF_MIRRORED_GETS = 8 };
+
+typedef struct {
+    ref_access *get;
+    uintptr_t start, end;
+} ref_mirrored_get;
+
 struct ref_watched_window {
     int owner;      /* in MPI_COMM_WORLD */
     uint8_t serial; /* tells it from the windows made just before and after; never 0 */
     bool separate, shared;
     ref_site latest_store;
+    ref_mirrored_get gets[REF_MIRRORED_GETS]; /* its owner's latest, for polling.h */
+    unsigned next_get;
 
     /* In the separate model: */
     ref_viewpoint refreshed; /* the latest call that brought updates to the private copy */

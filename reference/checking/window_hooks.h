@@ -57,6 +57,10 @@ typedef struct ref_access ref_access;
 /* The current call issues an operation. The result lasts until it is completed or confirmed. */
 ref_access *ref_race_issue(ref_effect effect);
 
+/* For a passive-target put or get: what its target range would be in its origin's own window. */
+void ref_race_note_mirror(ref_access *access, ref_watched_window *own, uintptr_t start,
+                          uintptr_t end);
+
 /* The operation can't reach its target before `clock`, which may be NULL. */
 void ref_race_delay(ref_access *access, const ref_clock *clock);
 

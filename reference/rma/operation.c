@@ -188,6 +188,18 @@ MPI_Request ref_operation_empty_request(void)
     return new_request(NULL);
 }
 
+static void tell_of_mirror(const ref_operation *operation)
+{
+    const ref_window *origin = operation->channel->origin, *target = operation->channel->target;
+    ref_buffer data = operation->spec.target;
+    MPI_Aint low, high;
+    ref_type_span(data.type, data.count, &low, &high);
+    uintptr_t mirror = (uintptr_t)origin->base + ((uintptr_t)data.base - (uintptr_t)target->base);
+    if (origin != target && origin->size > 0)
+        ref_race_note_mirror(operation->access, origin->watched, mirror + (uintptr_t)low,
+                             mirror + (uintptr_t)high);
+}
+
 static void tell_checker(ref_operation *operation, const void *batch)
 {
     const ref_transfer_spec *spec = &operation->spec;
@@ -212,6 +224,8 @@ static void tell_checker(ref_operation *operation, const void *batch)
                                     .passive = is_passive(origin),
                                     .ordered = operation->ordered,
                                     .same_op_only = operation->channel->target->hints.same_op});
+    if (spec->kind <= REF_GET && is_passive(origin))
+        tell_of_mirror(operation);
 }
 
 static ref_operation *new_operation(ref_channel *channel, const ref_transfer_spec *spec)

@@ -133,6 +133,62 @@ PAIR(computation_reads_values_twice, 3, "data race", RACES)
     MPI_Win_unlock_all(win);
 }
 
+PAIR(steps_by_puts_without_barriers, 2, "data race", RACES, UNIFIED)
+{
+    open_locked();
+    for (int step = 0; step < ROUNDS; step++) {
+        PUT(&step, 1 - rank, DATA); // blamed
+        MPI_Win_flush_all(win);
+        if (!broken)
+            barrier();
+        MPI_Win_sync(win);
+        use(slots[DATA]); // blamed
+        if (!broken)
+            barrier();
+    }
+    MPI_Win_unlock_all(win);
+}
+
+PAIR(steps_by_gets_without_barriers, 2, "data race", RACES, UNIFIED)
+{
+    open_locked();
+    for (int step = 0, theirs; step < ROUNDS; step++) {
+        GET(&theirs, 1 - rank, DATA); // blamed
+        MPI_Win_flush_all(win);
+        if (!broken)
+            barrier();
+        slots[DATA] = theirs + 1; // blamed
+        if (!broken)
+            barrier();
+    }
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(partners_wait_for_each_other, 2, UNIFIED)
+{
+    open_locked();
+    for (int round = 1; round <= ROUNDS; round++) {
+        put_now(round, 1 - rank, FLAG);
+        while (slots[FLAG] < round)
+            MPI_Win_sync(win);
+    }
+    MPI_Win_unlock_all(win);
+}
+
+LEGAL(workers_look_for_a_stop_flag, 3, UNIFIED)
+{
+    int task = 0;
+    open_locked();
+    while (!slots[FLAG]) {
+        MPI_Fetch_and_op(&one, &task, MPI_INT, 0, DATA, MPI_SUM, win);
+        MPI_Win_flush(0, win);
+        put_now(task, 0, DATA + 1 + rank);
+        for (int peer = 0; task == 20 && peer < size; peer++)
+            put_now(1, peer, FLAG);
+    }
+    MPI_Win_unlock_all(win);
+}
+
 LEGAL(flag_is_a_double, 2, UNIFIED)
 {
     const double done = 1;
