@@ -4,7 +4,7 @@
 #include "checking/watch.h"
 
 /* A larger update is data, not a flag. */
-enum { LARGEST_FLAG = 64 };
+enum { LARGEST_FLAG = 64, LARGEST_WORD = 8 };
 
 static bool takes_part(const ref_access *access)
 {
@@ -64,6 +64,13 @@ void ref_polling_write(ref_trace *trace, ref_line *line, uintptr_t address)
         ref_old_values_save(trace, line, address);
 }
 
+/* With no old value to show, only such a read gets the benefit of the doubt. */
+static bool is_one_word(const ref_trace *read)
+{
+    return read->access->effect.bytes <= LARGEST_WORD &&
+           __builtin_popcountll(read->bytes) <= LARGEST_WORD;
+}
+
 void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
                       const ref_racing_read *racing)
 {
@@ -71,9 +78,8 @@ void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
     trace->repeated |= ref_suspects_repeated(read, address, racing->bytes);
     if (racing->bytes & trace->repeated)
         ref_suspects_note_poll(read);
-    /* With no old value to show, the read gets the benefit of the doubt. */
-    if (racing->bytes && (racing->unclear || !ref_old_values_known(read, line, racing->bytes) ||
-                          (read->effect.atomic && !read->window)))
+    bool can_show = !racing->unclear && ref_old_values_known(read, line, racing->bytes);
+    if (can_show ? read->effect.atomic && !read->window : is_one_word(trace))
         trace->repeated |= racing->bytes;
     ref_suspects_acquit(read->site.rank, address, trace->repeated);
 
@@ -85,6 +91,7 @@ void ref_polling_read(ref_trace *trace, ref_line *line, uintptr_t address,
     if (doubted) {
         trace->suspect = true;
         ref_suspects_add(read, racing->write, address, doubted);
-        ref_old_values_show(line, address, doubted);
+        if (can_show)
+            ref_old_values_show(line, address, doubted);
     }
 }

@@ -215,15 +215,15 @@ static void tell_checker(ref_operation *operation, const void *batch)
     if (spec->result.type)
         operation->result_use =
             ref_race_begin_batch_use(spec->result, operation->fetched, true, batch);
-    operation->access =
-        ref_race_issue((ref_effect){.op = spec->op,
-                                    .bytes = operation->written,
-                                    .reads = spec->result.type != NULL,
-                                    .writes = spec->source.type != NULL,
-                                    .atomic = spec->kind >= REF_ACCUMULATE,
-                                    .passive = is_passive(origin),
-                                    .ordered = operation->ordered,
-                                    .same_op_only = operation->channel->target->hints.same_op});
+    operation->access = ref_race_issue(
+        (ref_effect){.op = spec->op,
+                     .bytes = operation->fetched ? operation->fetched : operation->written,
+                     .reads = spec->result.type != NULL,
+                     .writes = spec->source.type != NULL,
+                     .atomic = spec->kind >= REF_ACCUMULATE,
+                     .passive = is_passive(origin),
+                     .ordered = operation->ordered,
+                     .same_op_only = operation->channel->target->hints.same_op});
     if (spec->kind <= REF_GET && is_passive(origin))
         tell_of_mirror(operation);
 }
