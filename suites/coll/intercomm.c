@@ -20,6 +20,14 @@ FP_TEST(intercomm, derived_types, "6.2.2", .cases = 280, .min_ranks = 2)
     check_between_groups(t, (fp_recipe){.types = FP_DERIVED_TYPES});
 }
 
+/* The two groups must agree on an algorithm, though their sizes and datatypes differ. */
+FP_TEST(intercomm, every_size, "6.2.2", .cases = 168, .min_ranks = 2)
+{
+    check_between_groups(
+        t,
+        (fp_recipe){.forms = FP_ONLY(FP_BLOCKING), .types = FP_MIXED_TYPES, .sweeps_sizes = true});
+}
+
 FP_TEST(intercomm, null_arguments, "6.2.3", .cases = 112, .min_ranks = 2)
 {
     check_between_groups(t, (fp_recipe){.nulls = true, .most_bytes = FP_TINY});

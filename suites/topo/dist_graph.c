@@ -9,7 +9,7 @@ FP_TEST(dist_graph, inquiries, "8.5.4", .cases = 150)
     fp_check_inquiries(t, FP_DIST_GRAPH);
 }
 
-FP_TEST(dist_graph, back_to_back, "8.5.4", .cases = 20)
+FP_TEST(dist_graph, back_to_back, "8.5.4", .cases = 50)
 {
     fp_check_back_to_back(t, FP_DIST_GRAPH);
 }
