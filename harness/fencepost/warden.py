@@ -26,7 +26,7 @@ class Output:
         self.pipe = pipe
         self.is_open = True
         self.head = b""
-        self.tail = b""
+        self.tail = bytearray()
         self.length = 0
 
     def read(self) -> None:
@@ -35,7 +35,8 @@ class Output:
         self.length += len(chunk)
         room = KEPT_BYTES - len(self.head)
         self.head += chunk[:room]
-        self.tail = (self.tail + chunk[room:])[-KEPT_BYTES:]
+        self.tail += chunk[room:]
+        del self.tail[:-KEPT_BYTES]
 
     def kept(self) -> bytes:
         dropped = self.length - len(self.head) - len(self.tail)

@@ -43,11 +43,13 @@ class Request:
         return range(test.cases[self.profile])
 
     def runs_on(self, test: TestInfo, np: int) -> bool:
-        """Except by night, an advisory test runs on one number of ranks only."""
+        """Except by night, an advisory test runs on one number of ranks, and in smoke if named."""
         if np < test.min_ranks or not self.cases_of(test):
             return False
         if not test.advisory or self.profile == "nightly":
             return True
+        if self.profile == "smoke" and not (self.keyword or self.case):
+            return False
         return np == min((n for n in self.np if n >= max(2, test.min_ranks)), default=1)
 
     def replay(self, check: "Check", case: Case) -> str:
