@@ -1,6 +1,8 @@
 /* Puts and gets that move the wrong bytes, or move them to the wrong place. */
 #include "../operations.h"
 
+#include <string.h>
+
 #define AREA "data"
 
 static bool is_simple(const operation *c)
@@ -74,11 +76,17 @@ FAULT(operation, resized_target_taken_as_contiguous, 1, "12.3.1",
     }
 }
 
+static bool is_in_address_order(data d)
+{
+    return memcmp(packed(d), packed(flattened(d)), bytes_of(d)) == 0;
+}
+
 FAULT(operation, gapless_origin_read_in_address_order, 1, "12.3.1",
       "A put reads a gapless indexed origin type in address order, not in the type's")
 {
     if (fires(c->kind == PUT && combiner_of(c->origin) == MPI_COMBINER_INDEXED &&
-              !has_gaps(c->origin) && flattened(c->origin).count > 1))
+              !has_gaps(c->origin) && flattened(c->origin).count > 1 &&
+              !is_in_address_order(c->origin)))
         c->origin = flattened(c->origin);
 }
 
