@@ -13,6 +13,7 @@ from fencepost.builds import toolchain_of
 from fencepost.errors import FencepostError
 from fencepost.launchers import launch_command
 from fencepost.processes import Exit, run_watched, telling_line
+from fencepost.reproducing.contention import contention_programs
 from fencepost.reproducing.program import HANG_SECONDS, Difference, Listing
 from fencepost.reproducing.statements import Look
 from fencepost.reproducing.transcripts import UnprintableError, transcribe
@@ -46,6 +47,9 @@ class Reproducer:
 
 def reproduce(lab: Lab, shrunk: Shrunk) -> Reproducer:
     """Raises UnprintableError if no program shows the failure."""
+    for source in contention_programs(shrunk.case) if shrunk.outcome.verdict == "wrong" else ():
+        with suppress(UnprintableError), lab.scratch() as folder:
+            return _Attempt(lab, shrunk.case.np, folder).witness(source, "wrong")
     transcripts = cache(partial(transcribe, lab, shrunk.case))
     reason = ""
     tried = set()
@@ -85,6 +89,10 @@ class _Attempt:
         else:
             refusal = re.search(r"(MPI_\w+) at \S+ returned an error", shrunk.outcome.message)
             source = listing.surviving(verdict, refusal[1] if refusal else "")
+        return self.witness(source, verdict)
+
+    def witness(self, source: str, verdict: str) -> Reproducer:
+        """Sees it fail on the library, and pass on the reference."""
         program = self._compile(self.lab.stack, source)
         for _ in range(_LAUNCHES if verdict == "wrong" else 1):
             ended = self._run(self.lab.stack, program)

@@ -29,9 +29,7 @@ def store(memory: Memory, event: Event, serial: int, keeps_values: bool) -> Stat
         if count == 1:
             value = _formula(memory, event, serial, count).replace(" + i", "")
             return Statement(f"{memory.at(first)} = {value};", (), serves)
-        return Statement(
-            f"{loop}{_formula(memory, event, serial, count)};", (str(count),), serves
-        )
+        return Statement(f"{loop}{_formula(memory, event, serial, count)};", (str(count),), serves)
 
     literals = memory.element.literals(data)
     if count == 1:

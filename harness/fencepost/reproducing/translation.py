@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fencepost.reproducing.elements import BYTE
+from fencepost.reproducing.elements import BYTE, INT
 from fencepost.reproducing.functions import user_function
 from fencepost.reproducing.statements import Array, Look, Statement, Step
 from fencepost.reproducing.stores import store
 from fencepost.reproducing.transcripts import Address, Argument, Event, UnprintableError
-from fencepost.reproducing.variables import MENTION, Variables
+from fencepost.reproducing.variables import MENTION, Memory, Variables
 
 # Calls that only make, change or tell of local things.
 _LOCAL = re.compile(
@@ -92,7 +92,9 @@ class Translator:
         elif name == "MPI_Startall":
             for request in arguments[1].values:
                 self._steps.append(Statement(f"MPI_Start(&{self._handle(request)});"))
-        elif name != "MPI_Iprobe" and not self._is_incidental(name, arguments):
+        elif name == "MPI_Iprobe":
+            self._probe(arguments)
+        elif not self._is_incidental(name, arguments):
             self._plain_call(name, arguments)
 
     def _is_incidental(self, name: str, arguments: Sequence[Argument]) -> bool:
@@ -161,6 +163,15 @@ class Translator:
                 )
             else:
                 self._poll(None, f"MPI_Test(&{self._handle(request)}, &done, MPI_STATUS_IGNORE)")
+
+    def _probe(self, arguments: Sequence[Argument]) -> None:
+        """A probe for any message only lets the library progress. One for a tag expects none."""
+        source, tag, comm = map(self._value, arguments[:3])
+        if tag != "MPI_ANY_TAG" and arguments[3].values == [0]:
+            flag = Memory("$arrived#0", "passing", INT.size, is_number=True)
+            self._variables.memories[flag.mention] = flag
+            call = f"MPI_Iprobe({source}, {tag}, {comm}, &{flag.mention}, MPI_STATUS_IGNORE);"
+            self._steps += [Statement(call), Look(flag, 0, 1, "truth")]
 
     def _poll(self, flag: Argument | None, call: str) -> None:
         if not flag or flag.values != [0]:
