@@ -89,7 +89,7 @@ def passes(stack: Stack, source: Path, np: int) -> bool:
 def reproduce(stack: Stack, out: Path, caught_in: Path, wanted: list[str]) -> None:
     oracle = Oracle()
     fates = msgspec.json.Decoder(Fate).decode_lines((caught_in / "mutation.jsonl").read_bytes())
-    fates = [f for f in fates if f.failure and f.fault.startswith(tuple(wanted or [""]))]
+    fates = [f for f in fates if f.failure == "wrong" and f.fault.startswith(tuple(wanted or [""]))]
     lengths = []
     for fate in fates:
         folder = out / fate.fault.replace("/", ".")

@@ -41,7 +41,7 @@ static void begin(fp_activity *self, progress *made)
     }
     /* Whether a request may be started after its communicator is freed is in doubt. */
     made->call.party.handle =
-        made->call.form == FP_NONBLOCKING ? fp_borrow_comm(self) : self->comm.handle;
+        made->call.form == FP_NONBLOCKING ? fp_borrow_comm(self, "request") : self->comm.handle;
     made->op = fp_prepare_collective(t, made->call, self->number);
     fp_load_collective(t, made->op, 0);
     fp_call_collective(t, made->op);

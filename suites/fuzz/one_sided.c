@@ -78,7 +78,7 @@ static void plan_window(fp_script *script, int window)
 static void open_windows(const fp_activity *activity, progress *made)
 {
     fp_script *script = made->script;
-    MPI_Comm comm = fp_borrow_comm(activity);
+    MPI_Comm comm = fp_borrow_comm(activity, "window");
     for (int i = 0; i < script->windows; i++)
         script->stages[i].window->comm.handle = comm;
     FP_DESCRIBE(activity->t, "activity %d:", activity->number);

@@ -3,10 +3,11 @@
 
 enum { MOST_ACTIVITIES = 5 };
 
-MPI_Comm fp_borrow_comm(const fp_activity *activity)
+MPI_Comm fp_borrow_comm(const fp_activity *activity, const char *user)
 {
     MPI_Comm comm = activity->comm.handle;
-    if (fp_choose_flag(activity->t, "comm_freed_early", 8)) {
+    if (fp_one_in(activity->t, 8)) {
+        fp_param(activity->t, "comm_freed_under", user);
         FP_DESCRIBE(activity->t, "activity %d uses a duplicate, and frees it early",
                     activity->number);
         FP_CALL(MPI_Comm_dup(activity->comm.handle, &comm));

@@ -24,8 +24,8 @@ bool fp_plan_neighbourhood(fp_activity *activity);
 bool fp_plan_messages(fp_activity *activity);
 
 /* At times a copy of the communicator, which the caller gives to fp_return_comm while its window
- * or request still lives. Sets `comm_freed_early`. */
-MPI_Comm fp_borrow_comm(const fp_activity *activity);
+ * or request still lives. Then `comm_freed_under` is the `user`. */
+MPI_Comm fp_borrow_comm(const fp_activity *activity, const char *user);
 void fp_return_comm(const fp_activity *activity, MPI_Comm borrowed);
 
 #endif

@@ -20,7 +20,7 @@ def store(memory: Memory, event: Event, serial: int, keeps_values: bool) -> Stat
     serves = frozenset([memory.mention])
     is_typed = memory.element == element_of(event.basic) or event.effect == "moves"
 
-    if count > 1 and data == data[:1] * len(data):
+    if (count > 1 or event.purpose == "scribble") and data == data[:1] * len(data):
         length = str(len(data)) if size == 1 else f"{count} * sizeof *{memory.mention}"
         return Statement(
             f"memset({memory.pointer(first * size)}, {data[0]}, @);", (length,), serves

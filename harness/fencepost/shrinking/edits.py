@@ -29,8 +29,20 @@ def sweeping_edits(choices: Choices, rng: random.Random) -> Iterator[Choices]:
     for eighths in range(1, 8):
         yield choices[: len(choices) * eighths // 8]
         yield _zeroed(choices, range(len(choices) * eighths // 8))
+    yield from _without_turns(choices)
     for site in dict.fromkeys(choice.site for choice in choices):
         yield tuple(choice for choice in choices if choice.site != site)
+
+
+def _without_turns(choices: Choices) -> Iterator[Choices]:
+    """Takes out all from a draw to the next at its site, where that is much."""
+    latest: dict[int, int] = {}
+    for place, choice in enumerate(choices):
+        if place - latest.get(choice.site, place) > _SPANS[3]:
+            start = latest[choice.site]
+            yield (*choices[:start], *choices[place:])
+            yield (*choices[:start], choices[start]._replace(value=0), *choices[place:])
+        latest[choice.site] = place
 
 
 def single_edits(choices: Choices) -> Iterator[Choices]:
