@@ -1,6 +1,6 @@
 /* The elements of a pair type lie one extent apart, and a short is followed by padding before its
  * index. (MPI-4.1 6.9.4, 12.3.4)
- * Open MPI 4.1.4 takes the size for the extent. Run on 2 ranks. */
+ * Open MPI 4.1.4 and 5.0.11 and Intel MPI 2021.18 take the size for the extent. Run on 2 ranks. */
 #include <mpi.h>
 #include <stdio.h>
 

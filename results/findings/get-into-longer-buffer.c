@@ -1,6 +1,6 @@
 /* As with a receive, the origin buffer of a get may be longer than the data. The rest stays as it
  * is. (MPI-4.1 12.3.2)
- * MPICH 4.0.2 and Open MPI 4.1.4 fill all of it. Run on 2 ranks. */
+ * MPICH 4.0.2, Intel MPI 2021.18 and Open MPI 4.1.4 and 5.0.11 fill all of it. Run on 2 ranks. */
 #include <mpi.h>
 #include <stdio.h>
 

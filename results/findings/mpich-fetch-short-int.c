@@ -1,5 +1,6 @@
 /* MPI_Fetch_and_op returns the whole element, also one with padding inside. (MPI-4.1 12.3.4)
- * MPICH 5.0.2 and MVAPICH 4.1 return a wrong index for MPI_SHORT_INT. Run on 2 ranks. */
+ * MPICH 5.0.2, MVAPICH 4.1 and Intel MPI 2021.18 return a wrong index for MPI_SHORT_INT. Run on 2
+ * ranks. */
 #include <mpi.h>
 #include <stdio.h>
 

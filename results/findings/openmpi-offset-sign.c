@@ -1,5 +1,5 @@
 /* MPI_OFFSET is signed, and MPI_UNSIGNED_LONG isn't. (MPI-4.1 6.9.2)
- * Open MPI 4.1.4 has both the wrong way round in MPI_MIN and MPI_MAX. Run on 1 rank. */
+ * In MPI_MIN and MPI_MAX, Open MPI 4.1.4 has both wrong, and 5.0.11 the first. Run on 1 rank. */
 #include <limits.h>
 #include <mpi.h>
 #include <stdio.h>

@@ -82,8 +82,8 @@ static bool note_shapes(fp_case *t, const char *param, const fp_type *type)
     if ((type->shape == FP_VECTOR || type->shape == FP_HVECTOR) && type->stride == -1)
         fp_param(t, "stride", "minus_one_byte"); /* which a library may use to mean "none" */
     for (int a = 1; type->shape == FP_DARRAY && a < type->axis_count; a++)
-        if (type->axes[a].start > 0)
-            fp_param(t, "darray", "inner_offset");
+        if (type->axes[a].processes > 1)
+            fp_param(t, "darray", "inner_distributed");
     bool has_empty = type->shape != FP_STRUCT && note_shapes(t, param, type->child);
     for (int i = 0; i < type->block_count; i++) {
         has_empty |= type->blocks[i].length == 0;
@@ -91,6 +91,19 @@ static bool note_shapes(fp_case *t, const char *param, const fp_type *type)
             has_empty |= note_shapes(t, param, type->blocks[i].type);
     }
     return has_empty;
+}
+
+/* Whether some elements aren't a whole number of elements apart. */
+static bool is_off_grid(fp_layout layout)
+{
+    const fp_type *type = layout.type;
+    for (size_t i = 0; i < type->run_count; i++) {
+        MPI_Aint step = (MPI_Aint)type->runs[i].basic->extent;
+        if ((type->runs[i].offset - type->runs[0].offset) % step != 0 ||
+            (layout.count > 1 && type->extent % step != 0))
+            return true;
+    }
+    return false;
 }
 
 void fp_param_layout(fp_case *t, const char *role, fp_layout layout)
@@ -114,6 +127,8 @@ void fp_param_layout(fp_case *t, const char *role, fp_layout layout)
     if (type->shape == FP_BASIC)
         return;
 
+    if (is_off_grid(layout))
+        fp_param(t, "spacing", "off_grid");
     const struct {
         const char *name;
         bool holds;

@@ -1,4 +1,4 @@
-/* The bitwise operations take MPI_COUNT. (MPI-4.1 6.9.2, 12.3.4)
+/* The bitwise operations take signed integers of 64 bits. (MPI-4.1 6.9.2, 12.3.4)
  * Open MPI 5.0.11 gives wrong values. Run on 2 ranks. */
 #include <mpi.h>
 #include <stdio.h>
@@ -16,13 +16,13 @@ int main(int argc, char **argv)
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    static MPI_Count cells[4] = {12, 12, 12, 12};
-    MPI_Count operands[4] = {10, 10, 10, 10};
+    static long long cells[4] = {12, 12, 12, 12};
+    long long operands[4] = {10, 10, 10, 10};
     MPI_Win win;
     MPI_Win_create(cells, sizeof cells, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     MPI_Win_fence(0, win);
     if (rank == 0)
-        MPI_Accumulate(operands, 4, MPI_COUNT, 1, 0, 4, MPI_COUNT, MPI_BXOR, win);
+        MPI_Accumulate(operands, 4, MPI_LONG_LONG, 1, 0, 4, MPI_LONG_LONG, MPI_BXOR, win);
     MPI_Win_fence(0, win);
     if (rank == 1)
         expect("12 xor 10", 6, cells[0]);
