@@ -96,7 +96,9 @@ static fp_type *draw_vector(fp_case *t, fp_shape shape, fp_type *child, int copi
 /* Gives the blocks displacements that are multiples of `step`, in order or shuffled. */
 static void scatter(fp_case *t, fp_block *blocks, int count, MPI_Aint step, bool roomy)
 {
-    const int *order = fp_one_in(t, 3) ? fp_draw_permutation(t, count) : NULL;
+    /* With no gaps, a shuffled type passes for a contiguous one by its size and bounds. */
+    bool has_gaps = !fp_one_in(t, 5);
+    const int *order = !has_gaps || fp_one_in(t, 3) ? fp_draw_permutation(t, count) : NULL;
     MPI_Aint next = fp_one_in(t, 2) ? fp_draw_between(t, roomy ? -4 : -1, 1) * step : 0;
     for (int i = 0; i < count; i++) {
         fp_block *block = &blocks[order ? order[i] : i];
@@ -104,7 +106,7 @@ static void scatter(fp_case *t, fp_block *blocks, int count, MPI_Aint step, bool
         /* A struct's members start at different places; copies of one child all shift alike. */
         block->displacement = next - (type->true_lb - blocks[0].type->true_lb);
         next += (block->length * type->extent + step - 1) / step * step;
-        next += draw_gap(t, roomy) * step;
+        next += has_gaps ? draw_gap(t, roomy) * step : 0;
     }
 }
 

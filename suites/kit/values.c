@@ -97,6 +97,8 @@ static int64_t draw_number(const fp_basic *basic, fp_values values, uint64_t mos
     uint64_t style = fp_scramble(bits), magnitude = bits % (most + 1);
     if (values.effect == FP_MULTIPLIES && magnitude == 0)
         magnitude = 1; /* a zero would hide every other factor */
+    if (values.effect != FP_COMPARES && (style >> 4) % 8 == 0) /* identities invite short cuts */
+        magnitude = values.effect == FP_MULTIPLIES || (most > 0 && (style & 8));
     if (values.effect == FP_COMPARES && (style & 6) < (basic->group == FP_PAIR ? 4U : 2U))
         magnitude = (style >> 3) & 1; /* ties */
     return basic->kind != FP_UNSIGNED && (style & 1) ? -(int64_t)magnitude : (int64_t)magnitude;
@@ -138,12 +140,28 @@ static void generate_element(const fp_basic *basic, fp_values values, uint64_t m
         generate_number(basic, values, most, fp_next_random(random), second);
 }
 
+/* Random bits will do for these integers, but never come out as 0, 1, -1 or a limit. */
+static void plant_extremes(const fp_basic *basic, uint64_t *random, size_t count,
+                           unsigned char *elements)
+{
+    enum { FIRST_FEW = 8 };
+    int64_t greatest = INT64_MAX >> (64 - basic->number_bytes * CHAR_BIT);
+    const int64_t extremes[] = {0, 0, 1, -1, -1, greatest, -greatest - 1};
+    for (size_t i = 0; i < count && i < FIRST_FEW; i++) {
+        uint64_t choice = fp_next_random(random) % (5 * (uint64_t)FP_LENGTH(extremes));
+        if (choice < FP_LENGTH(extremes))
+            store_whole(basic->number_bytes, extremes[choice], elements + i * basic->extent);
+    }
+}
+
 void fp_values_generate(const fp_basic *basic, fp_values values, uint64_t *random, size_t count,
                         unsigned char *elements)
 {
     bool is_integer = basic->group != FP_PAIR && basic->kind <= FP_UNSIGNED;
-    if (is_integer && (values.effect == FP_MOVES || values.effect == FP_COMPARES))
+    if (is_integer && (values.effect == FP_MOVES || values.effect == FP_COMPARES)) {
+        plant_extremes(basic, random, count, elements);
         return;
+    }
     uint64_t most = largest_magnitude(basic, values);
     for (size_t i = 0; i < count; i++)
         generate_element(basic, values, most, random, elements + i * basic->extent);

@@ -2,7 +2,7 @@
 #include "fencepost.h"
 
 /* Libraries limit how many pieces can be attached, Open MPI to 32. */
-enum { MOST_PIECES = 12, PIECE_CELLS = 8 };
+enum { MOST_PIECES = 30, PIECE_CELLS = 8 };
 
 typedef int piece[PIECE_CELLS];
 

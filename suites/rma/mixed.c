@@ -55,3 +55,10 @@ FP_TEST(mixed, large_count_calls, "12.3", .cases = 160)
                                 .maybe_derived = FP_ALL_SIDES,
                                 .options = FP_LARGE_COUNT_CALLS});
 }
+
+FP_TEST(mixed, far_displacements, "12.3.1", .cases = 48)
+{
+    fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),
+                                         .most_epochs = 2,
+                                         .options = FP_FAR_REGIONS});
+}

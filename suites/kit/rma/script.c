@@ -107,8 +107,12 @@ void fp_add_everyday_regions(fp_script *script, int window, size_t most_bytes)
 static void open_stage(fp_script *script, fp_stage *stage)
 {
     size_t ends[FP_MOST_PLAYERS] = {0}, own_bytes = 0;
+    size_t start = 0;
+    if (script->options & FP_FAR_REGIONS)
+        start = ((size_t)1 << fp_choose_int(script->t, "offset_bits", 12, 24)) - GRANULE;
     FP_EACH (fp_region, region, stage->regions) {
-        region->offset = (ends[region->owner] + GRANULE - 1) / GRANULE * GRANULE;
+        size_t end = ends[region->owner] ? ends[region->owner] : start;
+        region->offset = (end + GRANULE - 1) / GRANULE * GRANULE;
         ends[region->owner] = region->offset + region->buffer.bytes;
         if (script->pairing.op)
             region->buffer.values =

@@ -1,0 +1,160 @@
+/* More operations, epochs and windows than a library's queues, counters and tables start with. */
+#include "fencepost.h"
+
+typedef enum { FENCE, PSCW, LOCK, LOCK_ALL, MODES } mode;
+
+static const char *const mode_names[MODES] = {"fence", "pscw", "lock_exclusive", "lock_all"};
+
+/* Each rank works on the next one's cells. */
+typedef struct {
+    fp_window *window;
+    mode mode;
+    int target;
+    MPI_Group origins, targets;
+} ring;
+
+static void free_group(void *group)
+{
+    FP_CALL(MPI_Group_free(group));
+}
+
+static ring *open_ring(fp_case *t, int cells)
+{
+    ring *r = fp_alloc(t, 1, sizeof *r);
+    r->mode = (mode)fp_enumerate_name(t, "sync", mode_names, MODES);
+    r->window = fp_open_cells(t, 1, cells);
+    if (!r->window)
+        return NULL;
+    fp_comm comm = r->window->comm;
+    int origin = (comm.rank + comm.size - 1) % comm.size;
+    r->target = (comm.rank + 1) % comm.size;
+    MPI_Group all;
+    FP_CALL(MPI_Comm_group(comm.handle, &all));
+    FP_CALL(MPI_Group_incl(all, 1, &origin, &r->origins));
+    FP_CALL(MPI_Group_incl(all, 1, &r->target, &r->targets));
+    FP_CALL(MPI_Group_free(&all));
+    fp_defer(t, free_group, &r->origins);
+    fp_defer(t, free_group, &r->targets);
+    return r;
+}
+
+static void begin_epoch(const ring *r)
+{
+    MPI_Win win = r->window->handle;
+    if (r->mode == FENCE) {
+        FP_CALL(MPI_Win_fence(MPI_MODE_NOPRECEDE, win));
+    } else if (r->mode == PSCW) {
+        FP_CALL(MPI_Win_post(r->origins, 0, win));
+        FP_CALL(MPI_Win_start(r->targets, 0, win));
+    } else if (r->mode == LOCK) {
+        FP_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, r->target, 0, win));
+    } else {
+        FP_CALL(MPI_Win_lock_all(0, win));
+    }
+}
+
+static void end_epoch(const ring *r)
+{
+    MPI_Win win = r->window->handle;
+    if (r->mode == FENCE) {
+        FP_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
+    } else if (r->mode == PSCW) {
+        FP_CALL(MPI_Win_complete(win));
+        FP_CALL(MPI_Win_wait(win));
+    } else if (r->mode == LOCK) {
+        FP_CALL(MPI_Win_unlock(r->target, win));
+    } else {
+        FP_CALL(MPI_Win_unlock_all(win));
+    }
+}
+
+/* `slot` is the operation's own int at the origin, which it sends or fetches into. */
+static void operate(const ring *r, fp_call call, int cell, int *slot)
+{
+    static const int one = 1;
+    MPI_Aint disp = fp_cell(r->window, r->target, cell);
+    MPI_Win win = r->window->handle;
+    if (call == FP_PUT)
+        FP_CALL(MPI_Put(slot, 1, MPI_INT, r->target, disp, 1, MPI_INT, win));
+    else if (call == FP_GET)
+        FP_CALL(MPI_Get(slot, 1, MPI_INT, r->target, disp, 1, MPI_INT, win));
+    else if (call == FP_ACCUMULATE)
+        FP_CALL(MPI_Accumulate(slot, 1, MPI_INT, r->target, disp, 1, MPI_INT, MPI_SUM, win));
+    else
+        FP_CALL(MPI_Fetch_and_op(&one, slot, MPI_INT, r->target, disp, MPI_SUM, win));
+}
+
+static int *numbered_slots(fp_case *t, const ring *r, int count)
+{
+    int *slots = fp_alloc(t, (size_t)count, sizeof *slots);
+    for (int i = 0; i < count; i++)
+        slots[i] = r->window->comm.rank + 7 * i + 1;
+    return slots;
+}
+
+/* One epoch writes each cell by an operation of its own, and the next reads each back. */
+FP_TEST(volume, operations_in_one_epoch, "12.3", .cases = 64)
+{
+    static const fp_call calls[][2] = {{FP_PUT, FP_GET}, {FP_ACCUMULATE, FP_FETCH_AND_OP}};
+    int kind = fp_enumerate(t, FP_LENGTH(calls)), count = 1 << fp_draw_between(t, 6, 11);
+    count += fp_draw_between(t, 1, count / 4);
+    ring *r = open_ring(t, count);
+    if (!r)
+        return;
+    fp_param_int(t, "operations", count);
+    fp_param(t, "call", kind ? "MPI_Accumulate" : "MPI_Put");
+    FP_DESCRIBE(t, "%d %s of one int under %s, then as many reads", count,
+                kind ? "accumulates" : "puts", mode_names[r->mode]);
+    int *slots[2] = {numbered_slots(t, r, count), fp_alloc(t, (size_t)count, sizeof(int))};
+    for (int epoch = 0; epoch < 2; epoch++) {
+        begin_epoch(r);
+        for (int i = 0; i < count; i++)
+            operate(r, calls[kind][epoch], i, &slots[epoch][i]);
+        end_epoch(r);
+    }
+    fp_observe_ints(t, "values read back", slots[1], count);
+    fp_observe_cells(t, r->window, "cells", count);
+}
+
+FP_TEST(volume, hundreds_of_epochs, "12.5", .cases = 16)
+{
+    ring *r = open_ring(t, 1);
+    if (!r)
+        return;
+    int epochs = fp_choose_int(t, "epochs", 260, 300), *tickets = numbered_slots(t, r, epochs);
+    FP_DESCRIBE(t, "%d epochs under %s, each with one MPI_Fetch_and_op", epochs,
+                mode_names[r->mode]);
+    for (int i = 0; i < epochs; i++) {
+        begin_epoch(r);
+        operate(r, FP_FETCH_AND_OP, 0, &tickets[i]);
+        end_epoch(r);
+        FP_CHECK(t, tickets[i] == i, "after epoch %d, the value fetched is %d", i, tickets[i]);
+    }
+    fp_observe_cells(t, r->window, "counter", 1);
+}
+
+/* All of them are in an epoch at once. */
+FP_TEST(volume, dozens_of_windows, "12.2", .cases = 4)
+{
+    enum { WINDOWS = 36 };
+    fp_flavour flavour = fp_enumerate_flavour(t);
+    fp_comm world = fp_comm_of(MPI_COMM_WORLD);
+    ring rings[WINDOWS];
+    int slots[WINDOWS];
+    for (int i = 0; i < WINDOWS; i++) {
+        rings[i] = (ring){.window = fp_plan_window(t, flavour, world, FP_USES_LOCKS),
+                          .mode = i % 2 ? LOCK_ALL : FENCE,
+                          .target = (world.rank + 1) % world.size};
+        if (!rings[i].window)
+            return;
+        rings[i].window->style = FP_PLAIN_WINDOW;
+        fp_open_zeroed_window(t, rings[i].window, sizeof(int64_t));
+        begin_epoch(&rings[i]);
+        slots[i] = WINDOWS * world.rank + i + 1;
+        operate(&rings[i], FP_PUT, 0, &slots[i]);
+    }
+    for (int i = 0; i < WINDOWS; i++) {
+        end_epoch(&rings[i]);
+        fp_observe_cells(t, rings[i].window, "a window's cell", 1);
+    }
+}
