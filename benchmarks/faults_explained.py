@@ -1,15 +1,16 @@
 """Which injected faults the fuzzer finds, and which of them get a reproducer.
 
-    python benchmarks/faults_explained.py fuzz STACK DIR [PROGRAMS]
+    python benchmarks/faults_explained.py fuzz STACK DIR RANKS PROGRAMS
     python benchmarks/faults_explained.py reproduce STACK DIR MUTATION_DIR [FAULT...]
 
-`fuzz` is `fencepost mutate` with random programs in place of the suites. `reproduce` does what `run`
-does with the test that caught each fault in MUTATION_DIR, and then runs the reproducer without it.
+`fuzz` is `fencepost mutate` with random programs in place of the suites. `reproduce` does what
+`run` does with the test that saw each wrong value in MUTATION_DIR, and then runs the reproducer
+without the fault. Both carry on from what DIR holds.
 """
 
+import random
 import statistics
 import sys
-from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,8 +22,10 @@ from fencepost.expectations import Oracle
 from fencepost.known_issues import FUZZ_TEST, load_issues
 from fencepost.launch import Case
 from fencepost.launchers import launch_command
-from fencepost.mutation.campaign import Campaign, Fate
-from fencepost.mutation.layer import list_faults, with_faults
+from fencepost.mutation.campaign import Fate
+from fencepost.mutation.hunt import hunt
+from fencepost.mutation.layer import Rig, list_faults, with_faults
+from fencepost.mutation.survey import take_survey, usable_cases
 from fencepost.processes import run_for
 from fencepost.reproducing.after_run import find_causes
 from fencepost.reproducing.findings import Finding
@@ -32,22 +35,41 @@ from fencepost.running.request import Check, Request
 from fencepost.stacks import Stack, select_stacks
 
 
-def fuzz(stack: Stack, out: Path, programs: int) -> None:
-    oracle, profile = Oracle(), f"{programs} programs"
-    test = next(test for test in oracle.tests() if test.test == FUZZ_TEST)
-    test = msgspec.structs.replace(test, cases={profile: programs})
-    request = Request(np=(2, 3, 4), profile=profile, seed=1, timeout=3)
-    campaign = Campaign(request, oracle, [test], load_issues(), out, print)
-    fates = campaign.run(stack, list_faults(stack, out))
-    (out / "mutation.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(fates))
-    print(Counter(fate.verdict for fate in fates))
-    seconds = [fate.seconds for fate in fates if fate.seconds is not None]
-    print(f"{sum(each < 60 for each in seconds)} of {len(fates)} within a minute")
+class Ledger:
+    """An outcome for each fault, kept in a file so that a measurement can be carried on."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        path.touch()
+        self.outcomes = dict(line.split("  ", 1) for line in path.read_text().splitlines())
+
+    def note(self, fault: str, outcome: str) -> None:
+        self.outcomes[fault] = outcome
+        with self._path.open("a") as file:
+            print(f"{fault}  {outcome}", file=file)
+        print(f"{fault}  {outcome}", flush=True)
+
+
+def fuzz(stack: Stack, out: Path, np: int, programs: int) -> None:
+    """Tries the faults that no earlier call has caught."""
+    ledger, numbers = Ledger(out / "fuzzed.txt"), range(programs)
+    expected = Oracle().record(np, 1, f"{programs} programs", {FUZZ_TEST: numbers})
+    issues = [issue for issue in load_issues() if issue.applies_to(stack)]
+    rig = Rig(stack, np, 1, expected.folder, 3, out, lambda: False)
+    plan = list(usable_cases(FUZZ_TEST, numbers, np, expected, issues))
+    survey, faults = take_survey(rig, plan), list_faults(stack, out)
+    print(f"without a fault, {survey.passed} of {len(plan)} programs pass", flush=True)
+    for fault in faults:
+        if fault.id in ledger.outcomes:
+            continue
+        if catch := hunt(rig, fault, sorted(survey.triggers.get(fault.id, {}))):
+            ledger.note(fault.id, f"{catch.outcome.verdict}, np={np}, program {catch.case.number}")
+    print(f"{len(ledger.outcomes)} of {len(faults)} found")
 
 
 def investigate(stack: Stack, fate: Fate, oracle: Oracle, out: Path) -> list[Finding]:
     assert fate.case and fate.np
-    request = Request(np=[fate.np], profile="standard", seed=1, timeout=3, repro_seconds=60)
+    request = Request(np=[fate.np], profile="standard", seed=1, timeout=3, repro_seconds=120)
     faulty = with_faults(stack, FENCEPOST_FAULT=fate.fault)
     test = next(test for test in oracle.tests() if fate.case.startswith(f"{test.test}:"))
     check = Check(faulty, fate.np, None, test, request.cases_of(test))
@@ -90,8 +112,9 @@ def reproduce(stack: Stack, out: Path, caught_in: Path, wanted: list[str]) -> No
     oracle = Oracle()
     fates = msgspec.json.Decoder(Fate).decode_lines((caught_in / "mutation.jsonl").read_bytes())
     fates = [f for f in fates if f.failure == "wrong" and f.fault.startswith(tuple(wanted or [""]))]
-    lengths = []
-    for fate in fates:
+    random.Random(1).shuffle(fates)  # so that the first few are a fair sample
+    ledger = Ledger(out / "reproduced.txt")
+    for fate in (fate for fate in fates if fate.fault not in ledger.outcomes):
         folder = out / fate.fault.replace("/", ".")
         folder.mkdir(exist_ok=True)
         outcome = "it didn't fail again"
@@ -100,9 +123,9 @@ def reproduce(stack: Stack, out: Path, caught_in: Path, wanted: list[str]) -> No
             if finding.repro:
                 is_specific = passes(stack, folder / finding.repro, int(finding.account.split()[0]))
                 outcome = f"{finding.length} lines" if is_specific else "fails without the fault"
-                lengths += [finding.length] * is_specific
-        print(f"{fate.fault}  {fate.failure}  {fate.case}  {outcome}", flush=True)
-    print(f"{len(lengths)} of {len(fates)}; median {statistics.median(lengths or [0])} lines")
+        ledger.note(fate.fault, outcome)
+    lengths = [int(text.split()[0]) for text in ledger.outcomes.values() if text[0].isdigit()]
+    print(f"{len(lengths)} of {len(ledger.outcomes)}; median {statistics.median(lengths)} lines")
 
 
 def main() -> None:
@@ -111,7 +134,7 @@ def main() -> None:
     out = Path(folder)
     out.mkdir(parents=True, exist_ok=True)
     if mode == "fuzz":
-        fuzz(stack, out, int(rest[0]) if rest else 4000)
+        fuzz(stack, out, *map(int, rest))
     else:
         reproduce(stack, out, Path(rest[0]), rest[1:])
 

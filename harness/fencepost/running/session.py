@@ -5,6 +5,7 @@ import signal
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from fencepost import cache, results, terminal
@@ -140,7 +141,7 @@ class Session:
         findings = find_causes(
             lines,
             self._request,
-            stacks=[stack for stack in self._stacks if not stack.is_reference],
+            stacks=[replace(stack, layers=()) for stack in self._stacks if not stack.is_reference],
             oracle=self._oracle,
             issues=self._issues,
             out=self._out,

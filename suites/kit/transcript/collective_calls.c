@@ -50,8 +50,10 @@ static int degree(MPI_Comm comm, bool incoming)
 /* Such buffers are found only if they are the kit's. */
 #define SEND_V(C, D, n, type) DATA(send, 1, type), BLOCKS(send, C, D, n), TYPE
 #define RECV_V(C, D, n, type) UPDATED(recv, 1, type), BLOCKS(recv, C, D, n), TYPE
-#define SEND_W(C, D, n) DATA(send, 0, MPI_BYTE), BLOCKS(send, C, D, n), TYPES(send_types, n)
-#define RECV_W(C, D, n) UPDATED(recv, 0, MPI_BYTE), BLOCKS(recv, C, D, n), TYPES(recv_types, n)
+#define FIRST(types, n) (types) && (n) > 0 ? (types)[0] : MPI_DATATYPE_NULL
+#define SEND_W(C, D, n) DATA(send, 1, FIRST(a3, n)), BLOCKS(send, C, D, n), TYPES(send_types, n)
+#define RECV_W(C, D, n) \
+    UPDATED(recv, 1, FIRST(a7, n)), BLOCKS(recv, C, D, n), TYPES(recv_types, n)
 #define REDUCED(C, n) DATA(send, n, a3), UPDATED(recv, a2, a3), NUMBER(C), TYPE, OP
 
 #define FORMS(blocking, nonblocking, c, ...) \
