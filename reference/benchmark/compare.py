@@ -41,14 +41,13 @@ def print_speed(peer: Build, unchecked: Build, checked: Build) -> None:
 
 
 def print_growth(build: Build) -> None:
-    print("| `--no-races` | 410 → 4,096 ranks | MiB at 4,096 | 1,000 → 10,000 operations |")
-    print("|---|---|---|---|")
+    print("| | 41 → 410 ranks | 410 → 4,096 | MiB at 4,096 | 1,000 → 10,000 operations, 8 ranks |")
+    print("|---|---|---|---|---|")
     for workload in WORKLOADS:
-        (few, _), (many, memory) = (build.measure(workload, ranks) for ranks in (410, 4096))
+        (few, _), (more, _), (most, memory) = (build.measure(workload, n) for n in (41, 410, 4096))
         short, long = (build.measure(workload, 8, count)[0] for count in (1000, 10000))
-        print(
-            f"| {workload} | {many / few:.1f}× | {memory:.0f} | {long / short:.1f}× |", flush=True
-        )
+        cells = f"{more / few:.1f}× | {most / more:.1f}× | {memory:.0f} | {long / short:.1f}×"
+        print(f"| {workload} | {cells} |", flush=True)
 
 
 def main() -> None:

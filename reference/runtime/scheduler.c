@@ -106,17 +106,19 @@ static void switch_to(ref_rank *next)
 /* Thousands of ranks don't fit in the caches, but it is known which will run soon. */
 static void prefetch_coming(void)
 {
-    enum { SOON = 2, LATER = 5 };
-    if (runnable.count <= LATER)
+    enum { BATCH = 16 };
+    if (runnable.count < 2 * BATCH)
         return;
-    const ref_rank *later = *runnable_at(LATER);
-    int index = (int)(later - ref_ranks);
-    __builtin_prefetch(later);
-    ref_coroutine_prefetch(index, 1);
-    ref_image_prefetch(index);
-    const ref_rank *soon = *runnable_at(SOON);
-    ref_coroutine_prefetch(soon->index, 12);
-    __builtin_prefetch(soon->call.site.pc);
+    ref_coroutine_prefetch((*runnable_at(1))->index, 12);
+    if (runnable.first % BATCH != 0)
+        return;
+    /* In a batch, so that the walks of the page tables overlap. */
+    for (unsigned position = BATCH; position < 2 * BATCH; position++) {
+        const ref_rank *rank = *runnable_at(position);
+        ref_coroutine_prefetch(rank->index, 1);
+        ref_image_prefetch(rank->index);
+        __builtin_prefetch(rank->call.site.pc);
+    }
 }
 
 static void run_next(void)
