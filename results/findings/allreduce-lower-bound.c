@@ -2,7 +2,7 @@
  *
  * The datatype is one int, far above the address of the buffer. The counts cross those at which a
  * library may change its algorithm. (MPI-4.1 6.9.6)
- * Run on 2 ranks. Fails on Open MPI 4.1.4, Open MPI 5.0.11. */
+ * Run on 2 ranks. Fails on Open MPI 4.1.4, Open MPI 5.0.11, Intel MPI 2021.18. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  *
  * Both have the empty type signature, so they match, and the next call is undisturbed. (MPI-4.1
  * 6.5)
- * Run on 2 ranks. Fails on MPICH 4.0.2, MPICH 5.0.2, Open MPI 4.1.4, MVAPICH 4.1, Intel MPI
- * 2021.18. */
+ * Run on 2 ranks. Fails on MPICH 4.0.2, MPICH 5.0.2, Open MPI 4.1.4, Open MPI 5.0.11, MVAPICH
+ * 4.1, Intel MPI 2021.18. */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -29,6 +29,9 @@ static void check(void)
     MPI_Gatherv(&data[rank], 1, MPI_INT, all, counts, places, MPI_INT, 0, MPI_COMM_WORLD);
     if (rank == 0)
         expect("the next gather's second block", all[1], 21);
+    MPI_Bcast(data, rank == 0 ? 1 : 0, rank == 0 ? empty : MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Bcast(&got, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    expect("the next broadcast's number", got, 20);
     MPI_Type_free(&empty);
 }
 

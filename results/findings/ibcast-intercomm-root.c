@@ -1,4 +1,4 @@
-/* MPI_Ibcast on an intercommunicator garbles a datatype with gaps.
+/* MPI_Ibcast on an intercommunicator delivers the wrong data from a root other than 0.
  *
  * World rank 2 sends every other int to world rank 0, which is the other group. (MPI-4.1 6.12.2)
  * Run on 3 ranks. Fails on MPICH 4.0.2, MPICH 5.0.2, MVAPICH 4.1. */
