@@ -81,5 +81,5 @@ set_up_venv() {
     { "$python" -m venv "$venv" &&
         "$venv/bin/python" -m pip install -q --disable-pip-version-check "${packages[@]}"; } ||
         fail "pip couldn't set up $venv."
-    echo "$wanted" >"$stamp"
+    echo "$wanted" | tee "$venv/installed" >"$stamp"
 }

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +95,16 @@ def test_what_was_built_runs_with_no_compiler(user):
     user.env["PATH"] = path_with(user.folder / "bin", [user.folder / shutil.which("env")])
     ran = user.command("run", "--np", "2", "--seed", "99", "--out", "plain")
     assert (ran.status, ran.stderr) == (0, "")
+
+
+def test_run_all_passes_on_its_options_and_the_verdict(user):
+    user.add_stack(misbehave="wrong")
+    script = Path(__file__).parents[2] / "run_all.sh"
+    command = [script, "--np", "2", "-k", "allreduce", "--out", user.out]
+    done = subprocess.run(command, cwd=user.folder, env=user.env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "selects no benchmark" in done.stdout
+    assert "sample/sums/allreduce" in (user.out / "report.html").read_text()
 
 
 def test_shards_share_out_the_tests(user):
