@@ -4,8 +4,10 @@
 
 static int sweep_elements(fp_case *t, size_t element_bytes)
 {
-    enum { LEAST_BYTES = 64, DOUBLINGS = 12 };
-    int least = (LEAST_BYTES << fp_enumerate(t, DOUBLINGS)) / (int)element_bytes + 1;
+    enum { LEAST_BYTES = 64, DOUBLINGS = 12, RANKS_AT_FULL_SIZE = 8 };
+    int crowding = 1 + (fp_world_size(t) - 1) / RANKS_AT_FULL_SIZE;
+    int bytes = (LEAST_BYTES << fp_enumerate(t, DOUBLINGS)) / crowding / crowding;
+    int least = bytes / (int)element_bytes + 1;
     int elements = least + fp_draw(t, least / 2 + 1);
     fp_param_int(t, "elements", elements);
     fp_param_int(t, "bytes", elements * (long)element_bytes);
