@@ -36,7 +36,7 @@ _STYLES = (
     Style(keeps_details=True, keeps_values=True, has_guards=True),
 )
 
-Seen = dict[tuple[int, int], list[list[str]]]  # by rank and step: the values of each round
+Seen = dict[tuple[int, int], list[str]]  # by rank and step: the values of each round
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,9 @@ class _Attempt:
             assert isinstance(look, Look)
             if not right or any(other.get((rank, step)) != right for other in others):
                 continue
-            for values in rounds:
-                for place, (value, due) in enumerate(zip(values, right[0], strict=False)):
+            for values in (values for values in rounds if values != right[0]):
+                pairs = zip(values.split(), right[0].split(), strict=False)
+                for place, (value, due) in enumerate(pairs):
                     if value != due and place not in look.padding and "nan" not in due:
                         return Difference(rank, step, place, due)
         raise UnprintableError("as a program of its own, it gave the right values")
@@ -130,8 +131,9 @@ class _Attempt:
             self._run(stack, program, folder / "rank-")
             for path in folder.glob("rank-*"):
                 *whole_lines, _ = path.read_text(errors="replace").split("\n")
-                for rank, step, *values in map(str.split, whole_lines):
+                for line in whole_lines:
                     with suppress(ValueError):
+                        rank, step, values = line.split(" ", 2)
                         seen.setdefault((int(rank), int(step)), []).append(values)
         return seen
 
