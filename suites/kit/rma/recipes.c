@@ -41,11 +41,15 @@ static fp_layout choose_side(fp_case *t, const fp_transfer_recipe *recipe, unsig
                              fp_type *unit, int units)
 {
     const char *role = side == FP_ORIGIN ? "origin" : side == FP_TARGET ? "target" : "result";
-    if (recipe->derived & side)
-        return fp_derived_layout(t, role, unit, units);
-    if (recipe->maybe_derived & side)
-        return fp_choose_layout(t, role, unit, units);
-    return fp_plain_layout(t, role, unit, units);
+    if (!((recipe->derived | recipe->maybe_derived) & side))
+        return fp_plain_layout(t, role, unit, units);
+    fp_layout layout = recipe->derived & side ? fp_derived_layout(t, role, unit, units)
+                                              : fp_choose_layout(t, role, unit, units);
+    /* It is in doubt whether an accumulate takes a type that names no basic type at all. */
+    const fp_type *inner = layout.type->shape == FP_RESIZED ? layout.type->child : layout.type;
+    if (recipe->pairing.op && inner->shape == FP_STRUCT && inner->block_count == 0)
+        return fp_plain_layout(t, role, unit, units);
+    return layout;
 }
 
 static fp_transfer choose_transfer(fp_case *t, const fp_transfer_recipe *recipe, fp_call call)
