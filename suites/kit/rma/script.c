@@ -63,8 +63,10 @@ static void add_region(fp_script *script, fp_stage *stage, fp_transfer transfer,
     while (*end)
         end = &(*end)->next;
     *end = region;
-    /* With no guards, the data can reach the window's first and last bytes. */
-    size_t guard_bytes = fp_one_in(t, 4) ? 0 : FP_GUARD_BYTES;
+    /* With no guards, the data can reach the window's first and last bytes. An empty region keeps
+     * them, since it is in doubt whether even an empty operation may name memory outside. */
+    bool is_empty = transfer.target.count == 0 || transfer.target.type->run_count == 0;
+    size_t guard_bytes = fp_one_in(t, 4) && !is_empty ? 0 : FP_GUARD_BYTES;
     const char *name = fp_format(t, "window region %d", ++script->regions);
     *region = (fp_region){.owner = owner,
                           .transfer = transfer,
