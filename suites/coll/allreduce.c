@@ -7,9 +7,7 @@ enum { KINDS = FP_ONLY(FP_ALLREDUCE) };
 
 FP_TEST(allreduce, every_op, "6.9.6", .cases = 500)
 {
-    fp_check_collective(
-        t, (fp_recipe){
-               .kinds = KINDS, .ops = FP_EVERY_OP, .most_bytes = FP_TINY, .never_empty = true});
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_EVERY_OP, .never_empty = true});
 }
 
 FP_TEST(allreduce, basic_types, "6.9.6", .cases = 100)

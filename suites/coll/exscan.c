@@ -6,9 +6,7 @@ enum { KINDS = FP_ONLY(FP_EXSCAN) };
 
 FP_TEST(exscan, every_op, "6.11.2", .cases = 500)
 {
-    fp_check_collective(
-        t, (fp_recipe){
-               .kinds = KINDS, .ops = FP_EVERY_OP, .most_bytes = FP_TINY, .never_empty = true});
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_EVERY_OP, .never_empty = true});
 }
 
 FP_TEST(exscan, basic_types, "6.11.2", .cases = 100)

@@ -6,9 +6,7 @@ enum { KINDS = FP_ONLY(FP_SCAN) };
 
 FP_TEST(scan, every_op, "6.11.1", .cases = 500)
 {
-    fp_check_collective(
-        t, (fp_recipe){
-               .kinds = KINDS, .ops = FP_EVERY_OP, .most_bytes = FP_TINY, .never_empty = true});
+    fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_EVERY_OP, .never_empty = true});
 }
 
 FP_TEST(scan, basic_types, "6.11.1", .cases = 100)

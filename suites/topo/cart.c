@@ -60,6 +60,16 @@ FP_TEST(cart, shift, "8.5.6", .cases = 60)
     }
 }
 
+/* The text asks for a step other than 0, though its own example takes one. */
+FP_TEST(cart, shift_by_nothing, "8.5.6", .cases = 10, .advisory = true)
+{
+    fp_topology grid;
+    fp_comm comm;
+    if (enter_grid(t, &grid, &comm))
+        for (int d = 0; d < grid.ndims; d++)
+            observe_shift(t, comm, d, 0);
+}
+
 FP_TEST(cart, rank_wraps_round, "8.5.5", .cases = 40)
 {
     enum { QUERIES = 12, LAPS = 3 };

@@ -2,16 +2,27 @@
 #include "choices.h"
 #include "sides.h"
 
+static int noted(fp_case *t, int elements, size_t element_bytes)
+{
+    fp_param_int(t, "elements", elements);
+    fp_param_int(t, "bytes", elements * (long)element_bytes);
+    return elements;
+}
+
+/* Long enough for a vectorised loop of any width, and odd, so that it has a tail. */
+static int draw_vector_elements(fp_case *t, size_t element_bytes)
+{
+    enum { FEWEST_PAIRS = 32, MOST_PAIRS = 80 };
+    return noted(t, 2 * fp_draw_between(t, FEWEST_PAIRS, MOST_PAIRS) + 1, element_bytes);
+}
+
 static int sweep_elements(fp_case *t, size_t element_bytes)
 {
     enum { LEAST_BYTES = 64, DOUBLINGS = 12, RANKS_AT_FULL_SIZE = 8 };
     int crowding = 1 + (fp_world_size(t) - 1) / RANKS_AT_FULL_SIZE;
     int bytes = (LEAST_BYTES << fp_enumerate(t, DOUBLINGS)) / crowding / crowding;
     int least = bytes / (int)element_bytes + 1;
-    int elements = least + fp_draw(t, least / 2 + 1);
-    fp_param_int(t, "elements", elements);
-    fp_param_int(t, "bytes", elements * (long)element_bytes);
-    return elements;
+    return noted(t, least + fp_draw(t, least / 2 + 1), element_bytes);
 }
 
 int fp_choose_block_elements(fp_case *t, fp_recipe recipe, size_t element_bytes)
@@ -19,7 +30,9 @@ int fp_choose_block_elements(fp_case *t, fp_recipe recipe, size_t element_bytes)
     enum { USUAL_BYTES = 64 << 10, USUAL_DERIVED_BYTES = 16 << 10 };
     size_t usual = recipe.types == FP_BASIC_TYPES ? USUAL_BYTES : USUAL_DERIVED_BYTES;
     if (recipe.elements > 0)
-        return recipe.elements;
+        return noted(t, recipe.elements, element_bytes);
+    if (recipe.ops == FP_EVERY_OP)
+        return draw_vector_elements(t, element_bytes);
     if (recipe.sweeps_sizes)
         return sweep_elements(t, element_bytes);
     int elements;
