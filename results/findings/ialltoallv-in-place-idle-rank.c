@@ -1,8 +1,8 @@
-/* After MPI_Ialltoallv in place in which one rank has only zero counts, the next nonblocking
- * collective hangs.
+/* After MPI_Ialltoallv or MPI_Ialltoallw in place in which one rank has only zero counts, the next
+ * nonblocking collective hangs.
  *
  * Rank 0 keeps one int for itself, and rank 1 has nothing at all. (MPI-4.1 6.12.6)
- * Run on 2 ranks. Fails on Open MPI 4.1.4. */
+ * Run on 2 ranks. Fails on Open MPI 4.1.4, Open MPI 5.0.11. */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -20,6 +20,10 @@ static void check(void)
     MPI_Request request;
     MPI_Ialltoallv(MPI_IN_PLACE, NULL, NULL, MPI_INT, &data, counts, places, MPI_INT,
                    MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Datatype types[2] = {MPI_INT, MPI_INT};
+    MPI_Ialltoallw(MPI_IN_PLACE, NULL, NULL, NULL, &data, counts, places, types, MPI_COMM_WORLD,
+                   &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Ibcast(&data, 1, MPI_INT, 1, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);

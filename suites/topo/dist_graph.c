@@ -1,5 +1,6 @@
 /* MPI_Dist_graph_create and MPI_Dist_graph_create_adjacent. */
 #include "fencepost.h"
+#include "hash.h"
 #include "topo/scenarios.h"
 
 #include <string.h>
@@ -105,6 +106,52 @@ FP_TEST(dist_graph, partial_query, "8.5.5", .cases = 30)
 FP_TEST(dist_graph_adjacent, partial_query, "8.5.5", .cases = 30)
 {
     check_partial_query(t, FP_ADJACENT);
+}
+
+/* Equal for lists with the same entries in any order. Ranks are renamed if `names` is given. */
+static uint64_t digest(fp_neighbours list, const int *names, bool weighted)
+{
+    uint64_t sum = 0;
+    for (int i = 0; i < list.degree; i++)
+        sum += fp_combine((uint64_t)(names ? names[list.ranks[i]] : list.ranks[i]),
+                          weighted ? (uint64_t)list.weights[i] : 0);
+    return sum;
+}
+
+static bool has_edges_of(fp_case *t, const fp_topology *graph, int node, const int *names,
+                         fp_neighbours in, fp_neighbours out)
+{
+    bool weighted = graph->weighted;
+    return digest(in, NULL, weighted) == digest(fp_sources_of(t, graph, node), names, weighted) &&
+           digest(out, NULL, weighted) ==
+               digest(fp_destinations_of(t, graph, node), names, weighted);
+}
+
+/* The text can be read in two ways: node i goes to the process whose new rank is i, or each process
+ * keeps its edges, which then name the new ranks. Either will do, if all ranks agree on it. */
+FP_TEST(dist_graph, reorder, "8.5.4", .cases = 60)
+{
+    fp_comm old;
+    if (!fp_choose_comm(t, 1, &old))
+        return;
+    fp_topology_recipe recipe = {.kind = FP_DIST_GRAPH, .reorders = true};
+    fp_topology graph = fp_choose_topology(t, recipe, old.size);
+
+    fp_comm comm = fp_adopt_comm(t, fp_create_topology(t, &graph, old));
+
+    int *new_ranks = fp_alloc(t, (size_t)old.size, sizeof *new_ranks);
+    FP_CALL(MPI_Allgather(&comm.rank, 1, MPI_INT, new_ranks, 1, MPI_INT, old.handle));
+    fp_neighbours in, out;
+    fp_query_neighbours(t, comm.handle, &in, &out);
+    int readings[] = {has_edges_of(t, &graph, comm.rank, NULL, in, out),
+                      has_edges_of(t, &graph, old.rank, new_ranks, in, out)};
+    FP_CALL(MPI_Allreduce(MPI_IN_PLACE, readings, 2, MPI_INT, MPI_LAND, old.handle));
+    fp_observe_int(t, "the new size", comm.size);
+    FP_CHECK(
+        t, readings[0] || readings[1],
+        "with the new ranks %s the graph isn't the one given; here sources are %s, destinations %s",
+        fp_ints_text(t, new_ranks, old.size), fp_ints_text(t, in.ranks, in.degree),
+        fp_ints_text(t, out.ranks, out.degree));
 }
 
 static int earlier_mentions(fp_neighbours list, int slot)

@@ -143,7 +143,9 @@ fp_topology fp_choose_topology(fp_case *t, fp_topology_recipe recipe, int size)
     fp_topology topology = {.kind = recipe.kind, .nodes = size};
     if (recipe.kind <= FP_GRAPH && !recipe.for_exchange && fp_one_in(t, 4))
         topology.nodes = fp_draw_between(t, recipe.kind == FP_CART, size);
-    topology.reorder = !recipe.keeps_ranks && fp_one_in(t, recipe.for_exchange ? 6 : 3);
+    bool may_reorder = !recipe.keeps_ranks && recipe.kind != FP_DIST_GRAPH;
+    topology.reorder =
+        recipe.reorders || (may_reorder && fp_one_in(t, recipe.for_exchange ? 6 : 3));
     fp_param(t, "topology", names[recipe.kind]);
     fp_param_int(t, "nnodes", topology.nodes);
     fp_param_flag(t, "spare_ranks", topology.nodes < size);

@@ -35,6 +35,7 @@ typedef struct {
     fp_topology_kind kind;
     bool for_exchange; /* fit for neighbourhood collectives, and with a node for every rank */
     bool keeps_ranks;  /* never reordered */
+    bool reorders;     /* always; FP_DIST_GRAPH does only then, since its outcome is open */
 } fp_topology_recipe;
 
 /* For a communicator of `size` ranks. Sets these parameters:
