@@ -73,9 +73,9 @@ FP_TEST(neighbor, freed_types, "8.7", .cases = 40)
                                .frees_early = true});
 }
 
-FP_TEST(neighbor, long_messages, "8.6", .cases = 20)
+FP_TEST(neighbor, every_size, "8.6", .cases = 120)
 {
-    check_exchange(t, draw_kind(t), (fp_recipe){.most_bytes = 2 * (size_t)FP_MEDIUM});
+    check_exchange(t, draw_kind(t), (fp_recipe){.sweeps_sizes = true});
 }
 
 FP_TEST(neighbor, persistent, "8.8", .cases = 150)
