@@ -70,8 +70,8 @@ def judge(
     if means:
         changes += _benchmark_means(changes)
     least = math.log1p(threshold / 100)
-    # Two runs differ a little in ways that neither their launches nor the controls show.
-    margin = 0 if same_run else least / 2
+    # Stacks differ a little, and runs more, in ways that neither launches nor controls show.
+    margin = least / (4 if same_run else 2)
     tested = [(change, change.estimate) for change in changes if change.estimate]
     significant = _holm([estimate.p_value(margin) for _, estimate in tested])
     for (change, estimate), is_significant in zip(tested, significant, strict=True):
