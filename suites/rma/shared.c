@@ -58,6 +58,13 @@ FP_TEST(shared, query, "12.2.3", .cases = 80)
         fp_observe_int(t, "a rank's disp_unit", found.disp_unit);
         FP_CHECK(t, rank != s.window->comm.rank || found.base == fp_own_cells(s.window),
                  "its own memory isn't where MPI_Win_allocate_shared said");
+#if MPI_VERSION >= 4
+        MPI_Aint bytes, unit;
+        int *base;
+        FP_CALL(MPI_Win_shared_query_c(s.window->handle, rank, &bytes, &unit, &base));
+        FP_CHECK(t, bytes == found.bytes && unit == found.disp_unit && base == found.base,
+                 "MPI_Win_shared_query_c tells of rank %d's memory differently", rank);
+#endif
         first_with_memory = rank;
     }
     segment first = query(&s, MPI_PROC_NULL);

@@ -127,6 +127,7 @@ static void open_stage(fp_script *script, fp_stage *stage)
         if (fp_rank_of_player(script, player) == script->comm.rank)
             own_bytes = (ends[player] + alignment - 1) / alignment * alignment;
     }
+    stage->window->takes_large_counts = script->options & FP_LARGE_COUNT_CALLS;
     fp_open_window(script->t, stage->window, own_bytes);
 
     FP_EACH (fp_region, region, stage->regions) {

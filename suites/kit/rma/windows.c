@@ -105,12 +105,31 @@ static void attach_and_announce(fp_case *t, fp_window *window)
         MPI_Allgather(&address, 1, MPI_AINT, window->addresses, 1, MPI_AINT, window->comm.handle));
 }
 
+static void make_with_large_counts(fp_window *window, MPI_Info info)
+{
+#if MPI_VERSION >= 4
+    MPI_Aint bytes = (MPI_Aint)window->bytes, unit = fp_disp_unit(window, window->comm.rank);
+    MPI_Comm comm = window->comm.handle;
+    if (window->flavour == FP_CREATED)
+        FP_CALL(MPI_Win_create_c(window->memory, bytes, unit, info, comm, &window->handle));
+    else if (window->flavour == FP_ALLOCATED)
+        FP_CALL(MPI_Win_allocate_c(bytes, unit, info, comm, &window->memory, &window->handle));
+    else
+        FP_CALL(
+            MPI_Win_allocate_shared_c(bytes, unit, info, comm, &window->memory, &window->handle));
+#else
+    (void)window, (void)info;
+#endif
+}
+
 static void make_handle(fp_window *window, MPI_Info info)
 {
     MPI_Aint bytes = (MPI_Aint)window->bytes;
     MPI_Comm comm = window->comm.handle;
     int unit = fp_disp_unit(window, window->comm.rank);
-    if (window->flavour == FP_CREATED)
+    if (window->takes_large_counts && MPI_VERSION >= 4 && window->flavour != FP_DYNAMIC)
+        make_with_large_counts(window, info);
+    else if (window->flavour == FP_CREATED)
         FP_CALL(MPI_Win_create(window->memory, bytes, unit, info, comm, &window->handle));
     else if (window->flavour == FP_ALLOCATED)
         FP_CALL(MPI_Win_allocate(bytes, unit, info, comm, &window->memory, &window->handle));
