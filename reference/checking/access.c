@@ -23,7 +23,6 @@ ref_access *ref_access_new(ref_accessor by, ref_effect effect, ref_site site)
     access->site = site;
     access->end = by < REF_BY_USE ? timeline->view.moment : (ref_moment){0};
     access->start = ref_viewpoint_copy(&timeline->view);
-    access->batch = NULL;
     access->window = NULL;
     access->next = NULL;
     return access;

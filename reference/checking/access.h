@@ -22,7 +22,6 @@ struct ref_access {
     ref_site site;
     ref_moment end;
     ref_viewpoint start;
-    const void *batch;          /* of a use */
     ref_watched_window *window; /* of a remote access */
     ref_access *next;           /* in a list of ref_race_defer */
 };

@@ -7,9 +7,19 @@ struct ref_buffer_use {
     ref_access *access;
     ref_buffer buffer;
     size_t bytes;
+    int operations; /* that share it */
 };
 
+enum { CACHED_USES = 1021 };
+
 static ref_pool spare_uses;
+
+/* Many pending operations often read one buffer, and then share a use. */
+static ref_buffer_use **cached_use(ref_buffer buffer)
+{
+    static ref_buffer_use *cache[CACHED_USES];
+    return &cache[(uintptr_t)buffer.base % CACHED_USES];
+}
 
 typedef void range_action(ref_access *access, uintptr_t start, size_t bytes);
 
@@ -44,12 +54,11 @@ static void apply_rules(ref_access *access, uintptr_t start, size_t bytes)
 }
 
 static ref_access *access_buffer(ref_accessor by, ref_buffer buffer, size_t bytes, bool writes,
-                                 const void *batch, bool is_rma)
+                                 bool is_rma)
 {
     ref_old_values_hide();
     ref_effect effect = {.op = MPI_OP_NULL, .reads = !writes, .writes = writes};
     ref_access *access = ref_access_new(by, effect, ref_self->call.site);
-    access->batch = batch;
     access->is_rma_buffer = is_rma;
     each_range(access, buffer, bytes, apply_rules);
     return access;
@@ -59,29 +68,42 @@ void ref_race_access(ref_buffer buffer, bool writes)
 {
     size_t bytes = ref_buffer_bytes(buffer);
     if (bytes > 0)
-        ref_access_release(access_buffer(REF_BY_CALL, buffer, bytes, writes, NULL, false));
+        ref_access_release(access_buffer(REF_BY_CALL, buffer, bytes, writes, false));
 }
 
-static ref_buffer_use *begin_use(ref_buffer buffer, size_t bytes, bool writes, const void *batch,
-                                 bool is_rma)
+static bool is_same_read(const ref_buffer_use *use, ref_buffer buffer, size_t bytes)
+{
+    return use && use->buffer.base == buffer.base && use->buffer.type == buffer.type &&
+           use->bytes == bytes && use->access->site.rank == ref_self->index;
+}
+
+static ref_buffer_use *begin_use(ref_buffer buffer, size_t bytes, bool writes, bool is_rma)
 {
     if (bytes == 0)
         return NULL;
+    ref_buffer_use **cached = cached_use(buffer);
+    if (!writes && is_same_read(*cached, buffer, bytes)) {
+        (*cached)->operations++;
+        (*cached)->access->site = ref_self->call.site;
+        (*cached)->access->is_rma_buffer = is_rma;
+        return *cached;
+    }
     ref_buffer_use *use = ref_pool_take(&spare_uses, sizeof *use);
-    *use = (ref_buffer_use){access_buffer(REF_BY_USE, buffer, bytes, writes, batch, is_rma), buffer,
-                            bytes};
+    *use = (ref_buffer_use){access_buffer(REF_BY_USE, buffer, bytes, writes, is_rma), buffer, bytes,
+                            1};
+    if (!writes)
+        *cached = use;
     return use;
 }
 
-ref_buffer_use *ref_race_begin_batch_use(ref_buffer buffer, size_t bytes, bool writes,
-                                         const void *batch)
+ref_buffer_use *ref_race_begin_rma_use(ref_buffer buffer, size_t bytes, bool writes)
 {
-    return begin_use(buffer, bytes, writes, batch, true);
+    return begin_use(buffer, bytes, writes, true);
 }
 
 ref_buffer_use *ref_race_begin_use(ref_buffer buffer, bool writes)
 {
-    return begin_use(buffer, ref_buffer_bytes(buffer), writes, NULL, false);
+    return begin_use(buffer, ref_buffer_bytes(buffer), writes, false);
 }
 
 /* Outside windows, a use that has ended can race with nothing. */
@@ -103,6 +125,10 @@ static void forget(ref_access *access, uintptr_t start, size_t bytes)
 
 void ref_race_end_use_at(ref_buffer_use *use, ref_moment moment)
 {
+    if (--use->operations > 0)
+        return;
+    if (*cached_use(use->buffer) == use)
+        *cached_use(use->buffer) = NULL;
     use->access->end = moment;
     each_range(use->access, use->buffer, use->bytes, forget);
     ref_access_release(use->access);

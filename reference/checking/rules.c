@@ -151,6 +151,10 @@ static void check_line(visit *now)
         if (!access->effect.writes)
             now->trace.repeated |= common & ref_polling_repeats(trace, access);
 
+        if (access->by == REF_BY_PROGRAM && earlier->by == REF_BY_PROGRAM &&
+            trace->rank == now->trace.rank && !read.bytes)
+            continue;
+
         const char *why = clash(now, trace);
         if (!why || is_ordered(now, i)) {
             read.unclear |= trace->kind.writes && common & read.bytes;
@@ -176,7 +180,7 @@ static bool stands_for(const visit *now, unsigned index)
     const ref_trace *trace = &ref_line_traces(now->line)[index];
     const ref_access *a = trace->access, *b = now->trace.access;
     if (a->by == REF_BY_USE && a->end.tick == 0)
-        return b->batch && a->batch == b->batch && !a->effect.writes;
+        return false;
     /* That a rank polls here is still of use when it next reads. */
     if (trace->repeated & trace->bytes && b->effect.writes && trace->rank != now->trace.rank)
         return false;
@@ -220,7 +224,8 @@ static void keep_in_line(visit *now)
     }
     if (own) {
         own->bytes |= now->trace.bytes;
-        own->repeated |= now->trace.repeated;
+        if (now->trace.repeated)
+            own->repeated |= now->trace.repeated;
     }
     if (emptied)
         ref_line_compact(line);
@@ -231,7 +236,6 @@ static void keep_in_line(visit *now)
 static void apply_in_page(visit *now, ref_page *page, uintptr_t start, uintptr_t end)
 {
     ref_access *access = now->trace.access;
-    ref_trace fresh = now->trace;
     now->kept = access->by >= REF_BY_USE;
     if (!access->window && page->watched) {
         ref_watchers watchers = ref_watch_note_local(page, access, start, end);
@@ -246,12 +250,13 @@ static void apply_in_page(visit *now, ref_page *page, uintptr_t start, uintptr_t
         now->line = ref_line_open(page, at);
         now->address = at - offset;
         now->trace.bytes = ref_bits(offset, next - at);
+        now->trace.repeated = 0;
+        now->trace.suspect = false;
         check_line(now);
         if (now->kept && access->effect.writes)
             ref_polling_write(&now->trace, now->line, now->address);
         if (now->kept)
             keep_in_line(now);
-        now->trace = fresh;
     }
 }
 

@@ -76,10 +76,8 @@ void ref_race_complete(ref_access *access, ref_moment moment);
 void ref_race_defer(ref_access **list, ref_access *access);
 void ref_race_confirm(ref_access **list, ref_moment moment);
 
-/* As in race_hooks.h, for the first `bytes` of the data. Uses of one `batch`, unless that is NULL,
- * end together. Any rank may end them. */
-ref_buffer_use *ref_race_begin_batch_use(ref_buffer buffer, size_t bytes, bool writes,
-                                         const void *batch);
+/* As in race_hooks.h, for the first `bytes` of the data. Any rank may end them. */
+ref_buffer_use *ref_race_begin_rma_use(ref_buffer buffer, size_t bytes, bool writes);
 void ref_race_end_use_at(ref_buffer_use *use, ref_moment moment);
 
 #endif

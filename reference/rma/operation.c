@@ -200,21 +200,18 @@ static void tell_of_mirror(const ref_operation *operation)
                              mirror + (uintptr_t)high);
 }
 
-static void tell_checker(ref_operation *operation, const void *batch)
+static void tell_checker(ref_operation *operation)
 {
     const ref_transfer_spec *spec = &operation->spec;
     const ref_window *origin = operation->channel->origin;
     if (spec->source.type)
-        operation->source_use =
-            ref_race_begin_batch_use(spec->source, operation->written, false, batch);
+        operation->source_use = ref_race_begin_rma_use(spec->source, operation->written, false);
     if (spec->kind == REF_SWAP && spec->compare != spec->result.base) {
         ref_buffer compare = {(void *)spec->compare, 1, spec->target.type};
-        operation->compare_use =
-            ref_race_begin_batch_use(compare, operation->written, false, batch);
+        operation->compare_use = ref_race_begin_rma_use(compare, operation->written, false);
     }
     if (spec->result.type)
-        operation->result_use =
-            ref_race_begin_batch_use(spec->result, operation->fetched, true, batch);
+        operation->result_use = ref_race_begin_rma_use(spec->result, operation->fetched, true);
     operation->access = ref_race_issue(
         (ref_effect){.op = spec->op,
                      .bytes = operation->fetched ? operation->fetched : operation->written,
@@ -258,7 +255,7 @@ void ref_operation_issue(ref_channel *channel, const ref_transfer_spec *spec, MP
 {
     ref_operation *operation = new_operation(channel, spec);
     if (ref_options.races)
-        tell_checker(operation, request ? NULL : channel);
+        tell_checker(operation);
     if (request)
         *request = new_request(operation);
     ref_channel_set_busy(channel, true);

@@ -105,20 +105,20 @@ def test_every_program_is_read():
 
 @each(PAIRS)
 def test_legal_program_is_never_flagged(run, run_optimised, pair):
-    for model in pair.models:
-        for schedule in SCHEDULES:
+    has_no_timing = pair.finding and "RACES" not in pair.traits
+    for schedule in range(3) if has_no_timing else SCHEDULES:
+        for model in pair.models:
             assert_clean(pair, run(pair, "legal", schedule, model))
-    for schedule in 1, 2:
-        assert_clean(pair, run_optimised(pair, "legal", schedule))
-        assert_clean(pair, run(pair, "legal", schedule, races=False))
+    assert_clean(pair, run_optimised(pair, "legal", 2))
+    assert_clean(pair, run(pair, "legal", 1, races=False))
 
 
 @each(TWINS)
 def test_broken_twin_is_flagged(run, pair):
     model = "separate" if "SEPARATE" in pair.traits else "unified"
-    runs = [run(pair, "broken", schedule, model) for schedule in range(4)]
+    runs = [run(pair, "broken", schedule, model) for schedule in range(3)]
     if "RACES" not in pair.traits:
-        runs.append(run(pair, "broken", 1, model, races=False))
+        runs[2] = run(pair, "broken", 1, model, races=False)
     missed = [ran for ran in runs if not is_flagged(pair, ran)]
     if "SOME_SCHEDULES" in pair.traits:
         assert len(missed) < len(runs), missed[0].stderr

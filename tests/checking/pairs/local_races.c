@@ -86,6 +86,20 @@ PAIR(wait_for_another_request, 2, "§12.3", RACES)
     MPI_Win_unlock_all(win);
 }
 
+PAIR(one_buffer_for_two_targets, 2, "§12.3", RACES)
+{
+    int value = 7;
+    open_window();
+    MPI_Win_lock_all(0, win);
+    for (int target = 0; target < 2; target++)
+        PUT(&value, target, rank); // blamed
+    MPI_Win_flush_local(1, win);
+    if (!broken)
+        MPI_Win_flush_local(0, win);
+    value = 8; // blamed
+    MPI_Win_unlock_all(win);
+}
+
 PAIR(gaps_of_a_buffer_stay_free, 1, "§12.3", RACES)
 {
     MPI_Datatype alternate;
