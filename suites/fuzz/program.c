@@ -28,9 +28,12 @@ static fp_comm derive_comm(fp_case *t, fp_comm parent, const char **name)
     int kind = fp_draw(t, FP_LENGTH(names)), parts = 1;
     MPI_Comm made;
     if (kind == 3)
-        for (parts = fp_draw_between(t, 1, parent.size); parent.size % parts != 0;)
-            parts++;
-    int key = kind == 1 ? -parent.rank : (parent.rank + (kind == 2)) % parent.size;
+        parts += fp_draw(t, parent.size);
+    while (parent.size % parts != 0)
+        parts++;
+    int key = kind == 1                                     ? -parent.rank
+              : kind == 2 && parent.rank == parent.size - 1 ? -1
+                                                            : parent.rank;
     if (kind == 0)
         FP_CALL(MPI_Comm_dup(parent.handle, &made));
     else

@@ -20,19 +20,42 @@ def _key(statement: Statement) -> Hashable:
 
 
 def align(by_rank: Sequence[Sequence[Statement]]) -> list[Row]:
+    """Pairs the collectives off first, and then what lies between them."""
     rows: list[Row] = []
     for rank, statements in enumerate(by_rank):
-        keys = [_key(next(iter(row.values()))) for row in rows]
-        matcher = SequenceMatcher(None, keys, list(map(_key, statements)), autojunk=False)
+        own = [{rank: statement} for statement in statements]
         merged: list[Row] = []
-        for tag, start, end, own_start, own_end in matcher.get_opcodes():
-            own = [{rank: statement} for statement in statements[own_start:own_end]]
-            if tag == "equal":
-                merged += [row | new for row, new in zip(rows[start:end], own, strict=True)]
-            else:
-                merged += rows[start:end] + own
-        rows = merged
+        done = own_done = 0
+        for place, own_place in _matches(rows, own, only_collectives=True):
+            merged += _joined(rows[done:place], own[own_done:own_place])
+            merged.append(rows[place] | own[own_place])
+            done, own_done = place + 1, own_place + 1
+        rows = merged + _joined(rows[done:], own[own_done:])
     return rows
+
+
+def _joined(rows: Sequence[Row], own: Sequence[Row]) -> list[Row]:
+    merged: list[Row] = []
+    done = own_done = 0
+    for place, own_place in _matches(rows, own, only_collectives=False):
+        merged += [*rows[done:place], *own[own_done:own_place], rows[place] | own[own_place]]
+        done, own_done = place + 1, own_place + 1
+    return [*merged, *rows[done:], *own[own_done:]]
+
+
+def _matches(
+    rows: Sequence[Row], own: Sequence[Row], only_collectives: bool
+) -> Iterator[tuple[int, int]]:
+    """The places of rows that can be one, in ascending order."""
+    sides: list[dict[int, Hashable]] = []
+    for side in rows, own:
+        firsts = enumerate(next(iter(row.values())) for row in side)
+        sides.append({i: _key(s) for i, s in firsts if s.is_collective or not only_collectives})
+    places, own_places = (list(side) for side in sides)
+    keys, own_keys = (list(side.values()) for side in sides)
+    matcher = SequenceMatcher(None, keys, own_keys, autojunk=False)
+    for start, own_start, length in matcher.get_matching_blocks():
+        yield from ((places[start + i], own_places[own_start + i]) for i in range(length))
 
 
 def _by_value(values: Mapping[int, Hashable]) -> list[list[int]]:
@@ -47,7 +70,9 @@ def _worked_out(text: str, rank: int) -> str:
     """Puts a number in place of a formula that only one rank uses."""
     sums = r"(\d+) \+ (?:(\d+) \* )?rank"
     text = re.sub(sums, lambda found: str(int(found[1]) + int(found[2] or 1) * rank), text)
-    return re.sub(r"\((\d+)\) % (\d+);", lambda found: f"{int(found[1]) % int(found[2])};", text)
+    text = re.sub(r"\((\d+)\) % (\d+)", lambda found: str(int(found[1]) % int(found[2])), text)
+    text = re.sub(r"= (\d) != 0;", lambda found: f"= {int(found[1] != '0')};", text)
+    return re.sub(r"= (\d) \+ 1;", lambda found: f"= {int(found[1]) + 1};", text)
 
 
 class Writer:

@@ -21,7 +21,8 @@ def store(memory: Memory, event: Event, serial: int, keeps_values: bool) -> Stat
     is_typed = memory.element == element_of(event.basic) or event.effect == "moves"
 
     if (count > 1 or event.purpose == "scribble") and data == data[:1] * len(data):
-        length = str(len(data)) if size == 1 else f"{count} * sizeof *{memory.mention}"
+        length = f"{count} * sizeof *{memory.mention}".removeprefix("1 * ")
+        length = str(count) if size == 1 else length
         return Statement(
             f"memset({memory.pointer(first * size)}, {data[0]}, @);", (length,), serves
         )

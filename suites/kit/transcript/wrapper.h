@@ -8,6 +8,7 @@
 #include "../test.h"
 #include "arguments.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): many of these arguments are types */
 #define NUMBER_FIELDS(number) .kind = FP_ARG_NUMBER, .c_type = #number, .width = sizeof(number)
 #define HANDLE_FIELDS(handle) .kind = FP_ARG_HANDLE, .c_type = #handle
 
@@ -85,6 +86,8 @@
 #define NAME(name, ...) name
 #define DESCRIPTION(name, c_type, ...) {.place = &(name), __VA_ARGS__}
 /* clang-format on */
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define WRAP(function, ...)                                                                        \
     int MPI_##function(EACH(PARAMETER, __VA_ARGS__))                                               \
