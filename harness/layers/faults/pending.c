@@ -164,7 +164,7 @@ void settle_debts(window *w)
     for (pending **link = &w->pending; *link;) {
         pending *p = *link;
         if (p->stranded) {
-            PMPI_Win_lock(MPI_LOCK_SHARED, p->call.rank, MPI_MODE_NOCHECK, w->handle);
+            PMPI_Win_lock(MPI_LOCK_SHARED, p->call.rank, 0, w->handle);
             issue(p);
             PMPI_Win_unlock(p->call.rank, w->handle);
             unlink_and_free(w, link);

@@ -148,3 +148,37 @@ FAULT(operation, long_double_accumulates_as_double, 1, "12.3.4",
             values[i] = (double)values[i];
     }
 }
+
+FAULT(operation, gapless_origin_loses_true_lower_bound, 2, "12.3.4",
+      "MPI_Get_accumulate ignores a small true lower bound of an origin type without gaps")
+{
+    MPI_Aint lowest = c->kind == GET_ACCUMULATE ? layout_of(c->origin).true_lb : 0;
+    if (fires(lowest > 0 && lowest <= 64 && bytes_of(c->origin) > 0 && !has_gaps(c->origin)))
+        c->origin.base = (char *)c->origin.base - lowest;
+}
+
+FAULT(operation, raccumulate_from_bottom_is_refused, 2, "12.3.5",
+      "MPI_Raccumulate takes MPI_BOTTOM for a missing buffer, and fails")
+{
+    if (fires(c->kind == ACCUMULATE && c->request && c->origin.base == MPI_BOTTOM &&
+              bytes_of(c->origin) > 0)) {
+        c->status = MPI_ERR_BUFFER;
+        c->done = true;
+    }
+}
+
+FAULT(operation, float_max_compares_bits, 2, "12.3.4",
+      "MPI_Fetch_and_op with MPI_MAX compares floats as integers, so two negative ones wrongly")
+{
+    if (fires(c->kind == FETCH_AND_OP && c->op == MPI_MAX && all_plain(c, MPI_FLOAT)))
+        retype(c, MPI_INT32_T, 1);
+}
+
+FAULT(operation, vector_or_skips_tail, 2, "12.3.4",
+      "MPI_BOR on 128 or more one-byte elements works in groups of 32, and leaves the rest")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_BOR && c->target.count >= 128 &&
+              c->target.count % 32 != 0 && all_plain(c, c->target.type) && !is_derived(c->target) &&
+              layout_of(c->target).size == 1))
+        c->origin.count = c->target.count = c->target.count / 32 * 32;
+}

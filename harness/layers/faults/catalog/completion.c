@@ -215,3 +215,53 @@ FAULT(window_call, free_does_not_wait, 1, "12.2.5",
               c->window->ranks > 1 && spans_world(c->window) && !c->window->has_attributes))
         postpone_free(c);
 }
+
+static bool fetches_several(const pending *p)
+{
+    return p->call.kind == GET_ACCUMULATE && p->bytes > 64;
+}
+
+FAULT(synchronisation, unlock_is_local_while_others_are_held, 2, "12.5.3",
+      "MPI_Win_unlock completes updates at the origin only while another lock is held")
+{
+    if (fires(c->kind == UNLOCK && c->window->locks_held > 1 && must_complete(c, is_update)))
+        complete_only_locally(c, is_update);
+}
+
+FAULT(synchronisation, flush_local_forgets_long_results, 2, "12.5.4",
+      "MPI_Win_flush_local doesn't wait for a get-accumulate's result of more than 64 bytes")
+{
+    if (fires(c->kind == FLUSH_LOCAL && must_complete(c, fetches_several)))
+        leave_incomplete(c, fetches_several);
+}
+
+FAULT(synchronisation, flush_counter_wraps, 2, "12.5.4",
+      "Every 64th flush on a window doesn't complete puts at their target")
+{
+    if (fires((c->kind == FLUSH || c->kind == FLUSH_ALL) && c->window->flushes % 64 == 63 &&
+              must_complete(c, is_put)))
+        complete_only_locally(c, is_put);
+}
+
+FAULT(synchronisation, fence_after_start_forgets_gets, 2, "12.5.1",
+      "On a window that has had MPI_Win_start, a fence doesn't complete gets")
+{
+    if (fires(c->kind == FENCE && c->window->starts > 0 && must_complete(c, is_get)))
+        leave_incomplete(c, is_get);
+}
+
+FAULT(synchronisation, shared_window_complete_forgets_self, 2, "12.5.2",
+      "On a shared window, MPI_Win_complete doesn't complete operations on oneself")
+{
+    if (fires(c->kind == COMPLETE && c->window->flavour == MPI_WIN_FLAVOR_SHARED &&
+              must_complete(c, to_self)))
+        leave_incomplete(c, to_self);
+}
+
+FAULT(operation, raccumulate_request_completes_early, 2, "12.3.5",
+      "The request of an MPI_Raccumulate sum above 2 KiB completes before the buffer is read")
+{
+    if (fires(c->kind == ACCUMULATE && c->request && c->op == MPI_SUM && is_remote(c) &&
+              bytes_of(c->origin) > 2 * KIB))
+        hold(c);
+}

@@ -85,7 +85,10 @@ static void update_in_two_steps(operation *c)
     if (c->result.used)
         copy_data(value, c->result);
     linger();
-    PMPI_Reduce_local(c->origin.base, value.base, value.count, value.type, c->op);
+    if (c->op == MPI_REPLACE)
+        copy_data(c->origin, value);
+    else
+        PMPI_Reduce_local(c->origin.base, value.base, value.count, value.type, c->op);
     PMPI_Accumulate(value.base, value.count, value.type, c->rank, c->disp, value.count, value.type,
                     MPI_REPLACE, c->handle);
     PMPI_Win_flush(c->rank, c->handle);
@@ -137,4 +140,45 @@ FAULT(operation, write_overtakes_atomic_read, 1, "12.7.2",
 {
     if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_NO_OP && !c->request && is_remote(c)))
         hold(c);
+}
+
+FAULT(operation, get_accumulate_swap_is_not_atomic, 2, "12.7.1",
+      "MPI_Get_accumulate with MPI_REPLACE on one remote element reads and writes in two steps")
+{
+    if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_REPLACE && c->target.count == 1 &&
+              is_remote(c) && can_be_split(c)))
+        update_in_two_steps(c);
+}
+
+FAULT(operation, fetch_and_xor_is_not_atomic, 2, "12.7.1",
+      "MPI_Fetch_and_op with MPI_BXOR reads and writes in two steps")
+{
+    if (fires(c->kind == FETCH_AND_OP && c->op == MPI_BXOR && can_be_split(c)))
+        update_in_two_steps(c);
+}
+
+FAULT(operation, short_atomics_are_not_atomic, 2, "12.7.1",
+      "MPI_Accumulate with MPI_SUM on one two-byte element reads and writes in two steps")
+{
+    if (fires(c->kind == ACCUMULATE && c->op == MPI_SUM && c->target.count == 1 &&
+              bytes_of(c->target) == 2 && can_be_split(c)))
+        update_in_two_steps(c);
+}
+
+FAULT(synchronisation, repeated_shared_lock_is_cached, 2, "12.5.3",
+      "After a rank's first lock on a window, its shared locks don't wait for exclusive ones")
+{
+    if (fires(c->kind == LOCK && c->lock_type == MPI_LOCK_SHARED && c->assertion == 0 &&
+              c->window->locks > 0 && c->window->ranks > 1))
+        c->assertion = MPI_MODE_NOCHECK;
+}
+
+FAULT(synchronisation, lock_after_plain_fence_is_refused, 2, "12.5.1",
+      "MPI_Win_lock_all fails after a fence without MPI_MODE_NOSUCCEED that no operation followed")
+{
+    if (fires(c->kind == LOCK_ALL && c->window->epoch == FENCE_EPOCH &&
+              c->window->operations == 0)) {
+        c->status = MPI_ERR_RMA_SYNC;
+        c->done = true;
+    }
 }

@@ -104,3 +104,25 @@ FAULT(topology_call, graph_over_grid_stays_a_grid, 1, "8.5.4",
         c->done = true;
     }
 }
+
+FAULT(topology_call, index_of_lonely_node_is_zero, 2, "8.5.5",
+      "MPI_Graph_get gives 0 as the index of a last node that has no neighbours")
+{
+    int nodes = 0, edges = 0, of_last = 1;
+    if (c->kind == GRAPH_GET && topology_of(c->comm) == MPI_GRAPH) {
+        PMPI_Graphdims_get(c->comm, &nodes, &edges);
+        PMPI_Graph_neighbors_count(c->comm, nodes - 1, &of_last);
+    }
+    if (fires(of_last == 0 && edges > 0 && c->nodes >= nodes)) {
+        perform_topology_call(c);
+        c->index[nodes - 1] = 0;
+    }
+}
+
+FAULT(topology_call, equal_degrees_share_weights, 2, "8.5.4",
+      "MPI_Dist_graph_create_adjacent uses the sources' weights for as many destinations")
+{
+    if (fires(c->kind == DIST_GRAPH_CREATE_ADJACENT && c->in.count == c->out.count &&
+              c->in.count > 1 && has_weights(c->in)))
+        c->out.weights = c->in.weights;
+}

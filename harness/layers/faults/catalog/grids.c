@@ -133,3 +133,44 @@ FAULT(topology_call, map_keeps_spare_ranks, 1, "8.5.8",
         c->done = true;
     }
 }
+
+FAULT(topology_call, dimension_of_one_is_never_periodic, 2, "8.5.5",
+      "MPI_Cart_get calls a periodic dimension of size 1 not periodic")
+{
+    grid g = c->kind == CART_GET ? grid_of(c->comm) : (grid){0};
+    for (int i = 0; !c->done && i < g.ndims && i < c->ndims; i++) {
+        if (fires(g.dims[i] == 1 && g.periods[i])) {
+            perform_topology_call(c);
+            c->periods[i] = 0;
+        }
+    }
+}
+
+FAULT(topology_call, grid_of_no_dimensions_is_refused, 2, "8.5.1",
+      "MPI_Cart_create fails for no dimensions")
+{
+    if (fires(c->kind == CART_CREATE && c->ndims == 0)) {
+        c->status = MPI_ERR_DIMS;
+        c->done = true;
+    }
+}
+
+FAULT(topology_call, dims_are_dealt_greedily, 2, "8.5.2",
+      "MPI_Dims_create gives 12 by 6 for 72 nodes, where 9 by 8 is closer")
+{
+    if (fires(c->kind == DIMS_CREATE && c->nodes == 72 && c->ndims == 2 &&
+              count_equal(c->dims, 2, 0) == 2)) {
+        c->dims[0] = 12;
+        c->dims[1] = 6;
+    }
+}
+
+FAULT(topology_call, grid_over_grid_keeps_periods, 2, "8.5.1",
+      "MPI_Cart_create on a grid with as many dimensions takes over that grid's periods")
+{
+    if (c->kind != CART_CREATE)
+        return;
+    grid g = grid_of(c->comm);
+    if (fires(c->ndims > 0 && g.ndims == c->ndims))
+        c->periods = scratch_copy(g.periods, sizeof g.periods);
+}

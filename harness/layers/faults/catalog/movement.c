@@ -185,3 +185,55 @@ FAULT(collective, persistent_gather_packs_at_init, 1, "6.13",
     if (fires(c->kind == GATHER && c->form == PERSISTENT && has_gaps(c->send)))
         freeze_after(c, 0);
 }
+
+FAULT(collective, in_place_displacements_are_bytes, 2, "6.8",
+      "MPI_Ialltoallv in place takes the last displacement for bytes, not extents")
+{
+    if (c->kind != ALLTOALLV || c->form != NONBLOCKING || !c->in_place || is_derived(c->receive))
+        return;
+    int last = c->ranks - 1;
+    MPI_Aint extent = layout_of(c->receive).extent;
+    if (fires(c->rank != last && extent > 1 && c->receive.counts[last] > 0 &&
+              c->receive.displs[last] > 0)) {
+        int *displs = scratch_copy(c->receive.displs, c->ranks * sizeof *displs);
+        displs[last] /= (int)extent;
+        c->receive.displs = displs;
+    }
+}
+
+FAULT(collective, two_bottoms_taken_as_in_place, 2, "6.8",
+      "MPI_Alltoallw with MPI_BOTTOM for both buffers skips a rank's own block, as if in place")
+{
+    if (fires(c->kind == ALLTOALLW && c->form == BLOCKING && !c->inter &&
+              c->send.base == MPI_BOTTOM && c->receive.base == MPI_BOTTOM &&
+              bytes_of(block_of(c->receive, c->rank)) > 0))
+        perform_without(c, block_of(c->receive, c->rank));
+}
+
+FAULT(collective, segmented_ibcast_needs_small_items, 2, "6.12.2",
+      "MPI_Ibcast delivers nothing to a rank whose datatype is larger than a segment of 16 KiB")
+{
+    if (fires(c->kind == BCAST && c->form == NONBLOCKING && !c->is_root && c->receive.count > 0 &&
+              layout_of(c->receive).size > 16 * KIB && c->receive.base != MPI_BOTTOM))
+        c->receive = blank_like(c->receive);
+}
+
+FAULT(collective, negative_displacement_is_skipped, 2, "6.7",
+      "MPI_Allgatherv doesn't store a block whose displacement is negative")
+{
+    for (int i = 0; c->kind == ALLGATHERV && c->form == BLOCKING && !c->done && i < c->sources; i++)
+        if (fires(c->receive.displs[i] < 0 && bytes_of(block_of(c->receive, i)) > 0))
+            perform_without(c, block_of(c->receive, i));
+}
+
+FAULT(collective, inter_scatterv_wraps_at_local_size, 2, "6.6",
+      "MPI_Scatterv to a larger group indexes its displacements modulo its own group's size")
+{
+    if (fires(c->kind == SCATTERV && c->inter && c->is_root && c->destinations > c->ranks &&
+              bytes_of(block_of(c->send, c->ranks)) > 0 &&
+              c->send.counts[c->ranks] <= c->send.counts[0])) {
+        int *displs = scratch_copy(c->send.displs, c->destinations * sizeof *displs);
+        displs[c->ranks] = displs[0];
+        c->send.displs = displs;
+    }
+}

@@ -94,3 +94,42 @@ FAULT(collective, restarted_neighbour_gather_is_stale, 1, "8.8.1",
               c->topology == MPI_DIST_GRAPH && c->destinations > 0 && bytes_of(c->send) > 0))
         freeze_after(c, 1);
 }
+
+/* The first of a distributed graph's sources that is the rank itself, or -1. */
+static int find_self_edge(const collective *c)
+{
+    int *sources = scratch(c->sources * sizeof(int)), *weights = scratch(c->sources * sizeof(int));
+    int *ignored = scratch(c->destinations * sizeof(int));
+    PMPI_Dist_graph_neighbors(c->comm, c->sources, sources, weights, c->destinations, ignored,
+                              ignored);
+    for (int i = 0; i < c->sources; i++)
+        if (sources[i] == c->rank)
+            return i;
+    return -1;
+}
+
+FAULT(collective, self_edge_is_not_copied, 2, "8.6.2",
+      "On a distributed graph, MPI_Neighbor_alltoallv doesn't copy along an edge to oneself")
+{
+    int block =
+        c->kind == NEIGHBOR_ALLTOALLV && c->form == BLOCKING && c->topology == MPI_DIST_GRAPH
+            ? find_self_edge(c)
+            : -1;
+    if (fires(block >= 0 && bytes_of(block_of(c->receive, block)) > 0)) {
+        unsigned char *before = packed(block_of(c->receive, block));
+        perform_collective(c);
+        unpack(before, block_of(c->receive, block));
+    }
+}
+
+FAULT(collective, long_neighbour_blocks_are_cut, 2, "8.6.1",
+      "MPI_Neighbor_allgather loses the last element of a first block above 64 KiB")
+{
+    if (fires(c->kind == NEIGHBOR_ALLGATHER && c->form == BLOCKING && c->sources > 0 &&
+              bytes_of(c->receive) > 64 * KIB)) {
+        data last = part_of(c->receive, c->receive.count - 1, 1);
+        unsigned char *before = packed(last);
+        perform_collective(c);
+        unpack(before, last);
+    }
+}

@@ -152,3 +152,59 @@ FAULT(collective, third_start_sends_stale_data, 1, "6.13",
     if (fires(c->kind == ALLREDUCE && c->form == PERSISTENT && bytes_of(c->send) > 0))
         freeze_after(c, 2);
 }
+
+FAULT(collective, block_result_runs_over, 2, "6.10.1",
+      "MPI_Reduce_scatter_block of one element writes a second one after it on rank 0")
+{
+    if (fires(c->kind == REDUCE_SCATTER_BLOCK && c->form == BLOCKING && !c->in_place &&
+              c->rank == 0 && c->ranks > 1 && c->receive.count == 1 && !is_derived(c->receive) &&
+              layout_of(c->receive).extent <= 8)) {
+        perform_collective(c);
+        copy_data(c->receive, block_of(c->receive, 1));
+    }
+}
+
+FAULT(collective, in_place_pair_loses_root_value, 2, "6.9.4",
+      "MPI_Ireduce in place on MPI_LONG_DOUBLE_INT takes zeros for the root's own values")
+{
+    if (fires(c->kind == REDUCE && c->form == NONBLOCKING && c->in_place &&
+              is_plain(c->receive, MPI_LONG_DOUBLE_INT)))
+        c->send = blank_like(c->receive);
+}
+
+FAULT(collective, bool_xor_is_or, 2, "6.9.2",
+      "MPI_Allreduce does MPI_LOR for MPI_LXOR on MPI_C_BOOL")
+{
+    if (fires(c->kind == ALLREDUCE && c->op == MPI_LXOR && is_plain(c->receive, MPI_C_BOOL) &&
+              c->ranks > 1))
+        c->op = MPI_LOR;
+}
+
+FAULT(collective, pipelined_scan_loses_last_segment, 2, "6.11.1",
+      "MPI_Scan above 128 KiB leaves the last rank's last element as its own")
+{
+    if (fires(c->kind == SCAN && c->form == BLOCKING && c->rank > 0 && c->rank == c->ranks - 1 &&
+              bytes_of(c->receive) > 128 * KIB)) {
+        unsigned char *own = packed(part_of(contribution(c), c->receive.count - 1, 1));
+        perform_collective(c);
+        unpack(own, part_of(c->receive, c->receive.count - 1, 1));
+    }
+}
+
+FAULT(collective, restarted_exscan_keeps_packed_input, 2, "6.13",
+      "A persistent exclusive scan of a derived type always sends what it sent first")
+{
+    if (fires(c->kind == EXSCAN && c->form == PERSISTENT && c->rank < c->ranks - 1 &&
+              is_derived(c->send) && bytes_of(c->send) > 0))
+        freeze_after(c, 1);
+}
+
+FAULT(collective, empty_allreduce_needs_buffers, 2, "6.9.6",
+      "MPI_Iallreduce of no elements refuses NULL for both buffers, as aliased")
+{
+    if (fires(c->kind == ALLREDUCE && c->form == NONBLOCKING && c->receive.count == 0 &&
+              !c->send.base && !c->receive.base)) {
+        c->status = MPI_ERR_BUFFER;
+        c->done = true;
+    }
+}

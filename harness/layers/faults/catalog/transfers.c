@@ -140,3 +140,40 @@ FAULT(operation, empty_rget_gives_no_request, 1, "12.3.5",
     if (fires(c->kind == GET && c->request && bytes_of(c->target) == 0))
         c->done = true;
 }
+
+FAULT(operation, put_to_larger_target_is_refused, 2, "12.3.1",
+      "A put fails if the target buffer has room for more than is sent")
+{
+    if (fires(c->kind == PUT && bytes_of(c->origin) > 0 &&
+              bytes_of(c->origin) < bytes_of(c->target))) {
+        c->status = MPI_ERR_TYPE;
+        c->done = true;
+    }
+}
+
+FAULT(operation, pairs_are_got_by_size, 2, "12.3.2",
+      "A get of several MPI_SHORT_INT moves their size in bytes, not their extent")
+{
+    if (fires(c->kind == GET && is_plain(c->target, MPI_SHORT_INT) && c->target.count > 1 &&
+              is_simple(c))) {
+        shorten(c, (int)bytes_of(c->target));
+        c->result.type = c->target.type = MPI_BYTE;
+    }
+}
+
+FAULT(operation, negative_stride_is_read_upwards, 2, "12.3.1",
+      "A put reads a vector with a negative stride from its lowest address up")
+{
+    if (fires(c->kind == PUT && combiner_of(c->origin) == MPI_COMBINER_VECTOR &&
+              bytes_of(c->origin) > 0 && recipe_of(c->origin).integers[0] > 1 &&
+              recipe_of(c->origin).integers[2] < 0 && flattened(c->origin).count > 1))
+        c->origin = flattened(c->origin);
+}
+
+FAULT(operation, darray_origin_is_read_flat, 2, "12.3.5",
+      "MPI_Rput reads a distributed-array type as if it had no gaps")
+{
+    if (fires(c->kind == PUT && c->request && built_with(c->origin, MPI_COMBINER_DARRAY) &&
+              has_gaps(c->origin) && flattened(c->origin).count > 1))
+        c->origin = flattened(c->origin);
+}

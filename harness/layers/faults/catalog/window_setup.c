@@ -80,3 +80,24 @@ FAULT(window_call, group_is_in_world_order, 1, "12.2.6",
         c->done = true;
     }
 }
+
+FAULT(window_call, same_size_implies_same_unit, 2, "12.2.1",
+      "With the hint same_size, a window uses the smallest displacement unit for every rank")
+{
+    char value[8] = "";
+    int found = 0;
+    if (c->kind == WIN_CREATE && c->flavour != MPI_WIN_FLAVOR_DYNAMIC && c->info != MPI_INFO_NULL)
+        PMPI_Info_get(c->info, "same_size", sizeof value - 1, value, &found);
+    if (fires(found && value[0] == 't'))
+        PMPI_Allreduce(MPI_IN_PLACE, &c->disp_unit, 1, MPI_INT, MPI_MIN, c->comm);
+}
+
+FAULT(window_call, dynamic_base_is_latest_region, 2, "12.2.6",
+      "MPI_WIN_BASE of a dynamic window is its latest region, not MPI_BOTTOM")
+{
+    if (fires(c->kind == WIN_GET_ATTR && c->keyval == MPI_WIN_BASE &&
+              c->window->attached > c->window->detached)) {
+        perform_window_call(c);
+        *(void **)c->pointer_out = c->window->latest_region;
+    }
+}
