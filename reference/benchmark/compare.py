@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SOURCE = Path(__file__).with_name("workloads.c")
-WORKLOADS = ("halo", "counter", "exscan", "graph")
+WORKLOADS = ("halo", "counter", "exscan", "offsets", "graph")
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
@@ -22,7 +22,7 @@ class Build:
     def measure(self, workload: str, ranks: int, operations: int = 1) -> tuple[float, float]:
         """The launches' median microseconds for a step, and the peak MiB of rank 0's process."""
         arguments = map(str, ("-n", ranks, self.program, workload, 0.3, operations))
-        command = [*self.launcher, *arguments]
+        command = ["timeout", "30", *self.launcher, *arguments]
         outputs = [
             subprocess.check_output(command, stdin=subprocess.DEVNULL, env=os.environ | AS_ROOT)
             for _ in range(self.launches)

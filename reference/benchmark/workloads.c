@@ -51,6 +51,17 @@ static void exscan(void)
     }
 }
 
+/* Unlike `exscan`, no rank can start the next call before the last rank has finished this one. */
+static void offsets(void)
+{
+    for (long i = 0, below = 0; i < operations; i++) {
+        MPI_Exscan(&steps_done, &below, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+        long total = rank == 0 ? steps_done : below + steps_done;
+        MPI_Bcast(&total, 1, MPI_LONG, size - 1, MPI_COMM_WORLD);
+        require(total == size * steps_done);
+    }
+}
+
 static void graph(void)
 {
     for (long i = 0; i < operations; i++) {
@@ -61,6 +72,7 @@ static void graph(void)
         MPI_Dist_graph_neighbors_count(ring, &sources, &destinations, &weighted);
         require(sources == 2 && destinations == 2);
         MPI_Comm_free(&ring);
+        MPI_Barrier(MPI_COMM_WORLD); /* Open MPI 4 hangs on calls back to back (ompi#13918) */
     }
 }
 
@@ -82,13 +94,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*step)(void);
-    } workloads[] = {{"halo", halo}, {"counter", counter}, {"exscan", exscan}, {"graph", graph}};
+    } workloads[] = {{"halo", halo},
+                     {"counter", counter},
+                     {"exscan", exscan},
+                     {"offsets", offsets},
+                     {"graph", graph}};
     void (*step)(void) = NULL;
     for (size_t i = 0; argc > 2 && i < sizeof workloads / sizeof *workloads; i++)
         if (strcmp(argv[1], workloads[i].name) == 0)
             step = workloads[i].step;
     if (!step) {
-        fputs("usage: workloads halo|counter|exscan|graph SECONDS [OPERATIONS]\n", stderr);
+        fputs("usage: workloads halo|counter|exscan|offsets|graph SECONDS [OPERATIONS]\n", stderr);
         return 2;
     }
     if (argc > 3)
