@@ -2,7 +2,7 @@
  * extents.
  *
  * Rank 0 receives into every other int, and the others into adjacent ones. (MPI-4.1 6.7)
- * Run on 3 ranks. Fails on MPICH 4.0.2, MPICH 5.0.2, MVAPICH 4.1, Intel MPI 2021.18. */
+ * Run on 3 ranks. Fails on MPICH 4.0.2, MPICH 5.0.2, MVAPICH 4.1. */
 #include <mpi.h>
 #include <stdio.h>
 
