@@ -133,10 +133,9 @@ static void start_persistent(fp_collective_op **ops, const int *order, int count
         FP_CALL(MPI_Start(&requests[i]));
 }
 
-static void run_together(fp_case *t, fp_collective_op **ops, int count, fp_completion way,
-                         int round)
+static void run_together(fp_case *t, const fp_party *party, fp_collective_op **ops, int count,
+                         fp_completion way, int round)
 {
-    const fp_party *party = &ops[0]->call.party;
     for (int i = 0; i < count; i++)
         fp_load_collective(t, ops[i], round);
     choose_late_member(t, party, LATE_ONCE_IN / 4);
@@ -170,7 +169,7 @@ void fp_check_in_flight(fp_case *t, const fp_party *parties, int party_count, fp
         if (ops[i]->call.form == FP_PERSISTENT)
             fp_call_collective(t, ops[i]);
     for (int round = 0; round < rounds; round++)
-        run_together(t, ops, count, way, round);
+        run_together(t, &parties[0], ops, count, way, round);
     for (int i = 0; i < count; i++)
         if (ops[i]->call.form == FP_PERSISTENT)
             FP_CALL(MPI_Request_free(&ops[i]->request));

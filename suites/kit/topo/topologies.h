@@ -18,14 +18,14 @@ typedef struct {
 typedef struct {
     fp_topology_kind kind;
     int nodes;
-    bool reorder;
 
     int ndims, dims[FP_MOST_DIMS], periods[FP_MOST_DIMS];
 
-    fp_edge *edges; /* in the order in which nodes list their destinations */
     int edge_count;
+    fp_edge *edges;          /* in the order in which nodes list their destinations */
     const int *source_order; /* indices of edges, in the order in which nodes list their sources */
-    bool weighted;
+
+    bool reorder, weighted;
     bool has_info;     /* a key that no library knows */
     bool null_arrays;  /* those with no entries are NULL, or MPI_WEIGHTS_EMPTY */
     bool idle_sources; /* MPI_Dist_graph_create is also given sources of degree 0 */
