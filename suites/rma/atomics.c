@@ -117,6 +117,52 @@ FP_TEST(atomics, swaps_lose_nothing, "12.7.1", .cases = 32, .min_ranks = 2)
     fp_observe_pooled(t, a.window->comm, "values swapped out or left", taken, a.rounds + 1);
 }
 
+/* The `turn`-th operand of all ranks. Each of the first few changes the outcome, and none
+ * overflows; later ones at least mustn't undo those. */
+static int operand_for(MPI_Op op, int turn)
+{
+    enum { BITS = 30 };
+    if (op == MPI_BOR || op == MPI_BAND)
+        return op == MPI_BOR ? 1 << turn % BITS : ~(1 << turn % BITS);
+    if (op == MPI_PROD)
+        return turn < BITS ? -2 : -1;
+    return op == MPI_MIN ? -turn : op == MPI_MAX ? turn : (turn + 1) * (turn % 1000 + 7);
+}
+
+static bool has_absorbed(MPI_Op op, int value, int operand)
+{
+    if (op == MPI_BOR || op == MPI_BAND)
+        return value == (op == MPI_BOR ? value | operand : value & operand);
+    return op == MPI_MIN ? value <= operand : op != MPI_MAX || value >= operand;
+}
+
+FP_TEST(atomics, other_ops_lose_no_update, "12.7.1", .cases = 48, .min_ranks = 2)
+{
+    const MPI_Op ops[] = {MPI_BXOR, MPI_BOR, MPI_BAND, MPI_MAX, MPI_MIN, MPI_PROD};
+    MPI_Op op = ops[fp_enumerate(t, FP_LENGTH(ops))];
+    fp_param(t, "op", fp_find_op(op)->name);
+    fp_window *window = fp_open_cells(t, 2, 1);
+    if (!window)
+        return;
+    fp_comm comm = window->comm;
+    int owner = fp_draw(t, comm.size), rounds = fp_choose_rounds(t, comm.size, 120);
+    FP_DESCRIBE(t, "%d rounds of MPI_Fetch_and_op(%s) on an int at rank %d", rounds,
+                fp_find_op(op)->name, owner);
+    FP_CALL(MPI_Win_lock_all(0, window->handle));
+    if (comm.rank == owner)
+        fp_fetch_and_op(window, owner, 0, MPI_REPLACE, op == MPI_BAND ? -1 : op == MPI_PROD);
+    FP_CALL(MPI_Barrier(comm.handle));
+    for (int round = 0, previous = 0; round < rounds; round++) {
+        int operand = operand_for(op, round * comm.size + comm.rank);
+        int found = fp_fetch_and_op(window, owner, 0, op, operand);
+        FP_CHECK(t, round == 0 || has_absorbed(op, found, previous),
+                 "fetched %d, which has lost its earlier operand %d", found, previous);
+        previous = operand;
+    }
+    FP_CALL(MPI_Win_unlock_all(window->handle));
+    fp_observe_cells(t, window, "cell", 1);
+}
+
 /* Libraries often use the processor's atomics for one element, and a lock for many. */
 FP_TEST(atomics, single_beside_bulk, "12.7.1", .cases = 48, .min_ranks = 2)
 {

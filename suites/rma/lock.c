@@ -162,3 +162,36 @@ FP_TEST(lock, second_comer_waits, "12.5.3", .cases = 48, .min_ranks = 2)
     }
     fp_observe_int(t, "cell", seen);
 }
+
+/* Rank 0 locks every rank. Each target looks as soon as it is unlocked, while the rest are held. */
+FP_TEST(lock, each_unlock_completes_its_target, "12.5.3", .cases = 40, .min_ranks = 2)
+{
+    int length = fp_choose_elements(t, sizeof(int), FP_MEDIUM);
+    fp_window *window = fp_open_cells(t, 2, length + 1);
+    if (!window)
+        return;
+    fp_comm comm = window->comm;
+    MPI_Win win = window->handle;
+    if (comm.rank > 0) {
+        FP_CALL(MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, comm.handle, MPI_STATUS_IGNORE));
+        FP_CALL(MPI_Win_lock(MPI_LOCK_SHARED, comm.rank, 0, win));
+        fp_observe_ints(t, "cells", fp_own_cells(window), length);
+        FP_CALL(MPI_Win_unlock(comm.rank, win));
+        FP_CALL(MPI_Send(NULL, 0, MPI_BYTE, 0, 0, comm.handle));
+        return;
+    }
+    int *data = fp_alloc(t, (size_t)length, sizeof *data);
+    for (int i = 0; i < length; i++)
+        data[i] = i + 1;
+    for (int target = 0; target < comm.size; target++) {
+        FP_CALL(MPI_Win_lock(MPI_LOCK_SHARED, target, 0, win));
+        FP_CALL(MPI_Put(data, length, MPI_INT, target, fp_cell(window, target, 0), length, MPI_INT,
+                        win));
+    }
+    for (int target = comm.size - 1; target > 0; target--) {
+        FP_CALL(MPI_Win_unlock(target, win));
+        FP_CALL(MPI_Sendrecv(NULL, 0, MPI_BYTE, target, 0, NULL, 0, MPI_BYTE, target, 0,
+                             comm.handle, MPI_STATUS_IGNORE));
+    }
+    FP_CALL(MPI_Win_unlock(0, win));
+}

@@ -2,6 +2,14 @@
 #include "../choices.h"
 #include "composer.h"
 
+static bool has_later_fence(const fp_epoch *epoch)
+{
+    FP_EACH (const fp_epoch, later, epoch->next)
+        if (later->sync == FP_FENCE)
+            return true;
+    return false;
+}
+
 /* `closed` and `opened` are the epochs on either side of the fence, where they are the script's. */
 static void add_fence(fp_composer *c, const fp_epoch *closed, const fp_epoch *opened)
 {
@@ -13,8 +21,12 @@ static void add_fence(fp_composer *c, const fp_epoch *closed, const fp_epoch *op
         fp_assert_singly(c, fence, FP_NOPUT, opened ? ~fp_updated_players(opened) : FP_EVERYONE);
     if (!(closed && closed->operations) && fp_draw_assertion(c, FP_NOPRECEDE))
         fence->asserting[FP_NOPRECEDE] = FP_EVERYONE;
-    if (changes_mode || (!(opened && opened->operations) && fp_draw_assertion(c, FP_NOSUCCEED)))
+    /* A fence starts an epoch only if another follows, with operations of any epoch between. */
+    bool must_end = changes_mode && has_later_fence(closed);
+    if (must_end || (!(opened && opened->operations) && fp_draw_assertion(c, FP_NOSUCCEED)))
         fence->asserting[FP_NOSUCCEED] = FP_EVERYONE;
+    else if (changes_mode)
+        fp_param(c->t, "mode_change", "after_plain_fence");
 }
 
 void fp_compose_fence(fp_composer *c, const fp_epoch *epoch)
