@@ -123,7 +123,8 @@ int main(int argc, char **argv)
         MPI_Win_lock_all(0, window);
 
     long steps = 1;
-    double seconds = time_steps(step, steps);
+    time_steps(step, steps); /* to warm up */
+    double seconds;
     do
         seconds = time_steps(step, steps *= 2);
     while (seconds < strtod(argv[2], NULL) / 2);
