@@ -28,7 +28,10 @@ def show_timings(timings: Sequence[Timing], untimed: Sequence[Untimed]) -> None:
         show_table(["time, relative to the fastest", *stacks], rows)
     if anomalies := find_anomalies(timings):
         say()
-        say(f"Slower than the same library's alternative ({len(anomalies)}, the worst first)", "bold")
+        say(
+            f"Slower than the same library's alternative ({len(anomalies)}, the worst first)",
+            "bold",
+        )
         for anomaly in anomalies[:_MOST_ANOMALIES]:
             change = anomaly.change
             say(f"  {change.new.stack}  {change.label}: {change.ratio:.1f}× {anomaly.rival}")
