@@ -125,14 +125,15 @@ PAIR(put_to_freed_window_memory, 2, "window memory freed", RACES)
 {
     int *memory = calloc(1, sizeof *memory);
     MPI_Win_create(memory, sizeof *memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    if (broken)
+    if (broken) {
         free(memory); // blamed
+        memory = NULL;
+    }
     fence(0);
     PUT(&seven, 1 - rank, 0); // blamed
     fence(0);
     MPI_Win_free(&win);
-    if (!broken)
-        free(memory);
+    free(memory);
 }
 
 /* Rank 0 puts to rank 1's first eight slots. True on rank 1, while that goes on if `broken`. */

@@ -182,7 +182,8 @@ PAIR(strided_puts_interleave, 2, "data race", RACES)
     open_epoch();
     MPI_Type_vector(SLOTS / 2 - 1, 1, 2, MPI_INT, &alternate);
     alternate = committed(alternate);
-    MPI_Put(data, SLOTS / 2 - 1, MPI_INT, 0, rank * (broken ? 2 : 1), 1, alternate, win); // blamed
+    int first = rank * (broken ? 2 : 1);
+    MPI_Put(data, SLOTS / 2 - 1, MPI_INT, 0, first, 1, alternate, win); // blamed
     fence(0);
 }
 
