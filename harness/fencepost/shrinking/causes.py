@@ -7,6 +7,8 @@ from fencepost.shrinking.shrinker import Shrunk
 
 # More of these keeps what a case does, and adds to it.
 _AMOUNTS = ("np", "comm_size", "bytes")
+# A test may have no other value, and these say only that a case lacks a feature.
+_PLAIN = {"basic", "near", "no", "valid"}
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,9 @@ class Cause:
         for name, values in shrunk.case.params.items():
             if name in _AMOUNTS:
                 least[name] = min(_largest(params, name) for params in seen)
-            elif common := {v for v in values if isinstance(v, str)}.intersection(
-                *(params.get(name, ()) for params in seen)
-            ):
+            elif common := {
+                v for v in values if isinstance(v, str) and v not in _PLAIN
+            }.intersection(*(params.get(name, ()) for params in seen)):
                 needs[name] = frozenset(common)
         return Cause(shrunk.outcome.verdict, needs, least)
 

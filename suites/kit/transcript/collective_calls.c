@@ -1,16 +1,16 @@
 /* The collectives, in all their forms. */
 #include "wrapper.h"
 
-static int own_size(MPI_Comm comm)
+static long own_size(MPI_Comm comm)
 {
     int size = 0;
     PMPI_Comm_size(comm, &size);
     return size;
 }
 
-static int peers(MPI_Comm comm)
+static long peers(MPI_Comm comm)
 {
-    int is_inter = 0, size = own_size(comm);
+    int is_inter = 0, size = (int)own_size(comm);
     PMPI_Comm_test_inter(comm, &is_inter);
     if (is_inter)
         PMPI_Comm_remote_size(comm, &size);
@@ -18,7 +18,7 @@ static int peers(MPI_Comm comm)
 }
 
 /* Elsewhere than at the root, the arrays needn't be there to read. */
-static int roots_peers(int root, MPI_Comm comm)
+static long roots_peers(int root, MPI_Comm comm)
 {
     int is_inter = 0, rank = 0;
     PMPI_Comm_test_inter(comm, &is_inter);
@@ -26,7 +26,7 @@ static int roots_peers(int root, MPI_Comm comm)
     return root == (is_inter ? MPI_ROOT : rank) ? peers(comm) : 0;
 }
 
-static int degree(MPI_Comm comm, bool incoming)
+static long degree(MPI_Comm comm, bool incoming)
 {
     int kind = MPI_UNDEFINED, rank = 0, in = 0, out = 0, weighted;
     PMPI_Topo_test(comm, &kind);
@@ -37,7 +37,7 @@ static int degree(MPI_Comm comm, bool incoming)
         PMPI_Graph_neighbors_count(comm, rank, &in);
     else if (kind == MPI_DIST_GRAPH)
         PMPI_Dist_graph_neighbors_count(comm, &in, &out, &weighted);
-    return kind == MPI_CART ? 2 * in : incoming || kind == MPI_GRAPH ? in : out;
+    return kind == MPI_CART ? 2L * in : incoming || kind == MPI_GRAPH ? in : out;
 }
 
 /* clang-format off */
