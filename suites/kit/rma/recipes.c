@@ -17,6 +17,7 @@ static void add_epochs(fp_script *script, int window, const fp_epochs_recipe *re
 void fp_play_epochs(fp_case *t, fp_epochs_recipe recipe)
 {
     int windows = recipe.windows ? recipe.windows : 1;
+    fp_param_int(t, "windows", windows);
     fp_flavour flavours[FP_MOST_WINDOWS] = {fp_enumerate_flavour(t)};
     for (int i = 1; i < windows && i < FP_MOST_WINDOWS; i++)
         flavours[i] = fp_one_in(t, 2) ? fp_choose_flavour(t) : flavours[0];
@@ -107,6 +108,8 @@ void fp_play_transfer(fp_case *t, fp_transfer_recipe recipe)
         return;
     fp_set_options(script, recipe.options);
     fp_set_op(script, recipe.pairing.op);
+    if (recipe.options & FP_ABSOLUTE_ORIGINS)
+        fp_param(t, "address", "bottom");
 
     bool is_large = recipe.most_bytes >= FP_LARGE;
     fp_add_regions(script, 0, choose_transfer(t, &recipe, call), is_large ? 1 : 3);
