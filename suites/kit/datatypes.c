@@ -38,8 +38,8 @@ static void add_run(fp_type *type, fp_run run)
     if (is_first || end_of(run) > type->true_ub)
         type->true_ub = end_of(run);
 
-    fp_run *last = is_first ? NULL : &type->runs[type->run_count - 1];
-    if (last && last->basic == run.basic && end_of(*last) == run.offset)
+    fp_run *last = type->runs + (is_first ? 0 : type->run_count - 1);
+    if (!is_first && last->basic == run.basic && end_of(*last) == run.offset)
         last->count += run.count;
     else
         type->runs[type->run_count++] = run;

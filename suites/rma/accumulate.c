@@ -6,7 +6,7 @@ static void play(fp_case *t, fp_transfer_recipe recipe)
 {
     if (!recipe.pairing.op)
         recipe.pairing = fp_choose_pairing(t, FP_FOR_FETCH);
-    bool must_fetch = recipe.pairing.op->handle == MPI_NO_OP || recipe.derived == FP_RESULT;
+    bool must_fetch = recipe.pairing.op == fp_find_op(MPI_NO_OP) || recipe.derived == FP_RESULT;
     if (!recipe.calls)
         recipe.calls = FP_GET_ACCUMULATES | (must_fetch ? 0 : FP_ACCUMULATES);
     if (!recipe.most_bytes)

@@ -21,9 +21,11 @@ typedef struct {
     bool flush_epochs_lock_all;
 } fp_composer;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument */
 #define FP_EACH_PLAYER(player, players)                                                            \
     for (int player = 0; player < FP_MOST_PLAYERS; player++)                                       \
         if (FP_ONLY(player) & (players))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 fp_step *fp_add_step(fp_composer *c, fp_step_kind kind, fp_players who, fp_players peers);
 /* Has some of those for whom an assertion is true give it, or all of them or none. */

@@ -12,6 +12,7 @@ enum { FP_MOST_PLAYERS = 6, FP_EVERYONE = (1 << (FP_MOST_PLAYERS + 1)) - 1, FP_M
 /* A set of players; the bit after theirs stands for the bystanders. */
 typedef unsigned fp_players;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument */
 #define FP_EACH(type, item, first) for (type *item = (first); (item); (item) = (item)->next)
 
 typedef struct fp_region {

@@ -101,6 +101,8 @@ static void add_operation(drafting *draft, fp_region *region, int origin, fp_cal
     if (call == FP_COMPARE_AND_SWAP && fp_one_in(t, 2))
         operation->comparison = (fp_comparison)fp_draw_between(t, 1, FP_COMPARISONS - 1);
     if (FP_ONLY(call) & (FP_ACCUMULATES | FETCHING)) {
+        if (!op)
+            fp_abort("a script with accumulates needs an operation");
         operation->op = op;
         region->accumulates++;
         fp_param(t, "op", op->name);
