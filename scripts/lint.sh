@@ -21,13 +21,13 @@ each_c_file() {
 }
 
 flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -Ireference -Ireference/include -Isuites/kit)
-code="reference suites harness tests"
+code="reference suites harness tests benchmarks results"
 
 check ruff .venv/bin/ruff check --quiet .
 check "ruff format" .venv/bin/ruff format --quiet --diff .
 check mypy .venv/bin/mypy
 check shellcheck shellcheck -x run_all.sh run_tests.sh scripts/*.sh .ci/run tests/harness/*.sh examples/*.sbatch
-check clang-format each_c_file "$code results" '*.[ch]' clang-format --dry-run --Werror {}
+check clang-format each_c_file "$code" '*.[ch]' clang-format --dry-run --Werror {}
 check "compiler warnings" each_c_file "$code" '*.c' cc -fsyntax-only "${flags[@]}" {}
 check clang-tidy each_c_file "$code" '*.c' clang-tidy --quiet {} -- "${flags[@]}"
 exit $status

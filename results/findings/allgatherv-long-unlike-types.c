@@ -28,7 +28,7 @@ static void check(void)
                     &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     for (int i = 0; i < 2; i++)
-        expect("the end of a block", all[step * (places[i] + COUNT - 1)], 10 + i);
+        expect("the end of a block", all[(long)step * (places[i] + COUNT - 1)], 10 + i);
     MPI_Type_free(&spaced);
 }
 

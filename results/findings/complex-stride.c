@@ -22,7 +22,7 @@ static void check(void)
     MPI_Type_commit(&four);
     MPI_Gather(packed, 4, MPI_C_FLOAT_COMPLEX, spread, 1, four, 0, MPI_COMM_SELF);
     for (int i = 0; i < 4; i++)
-        expect("a real part", (long)spread[3 * i], 2 * i + 1);
+        expect("a real part", (long)spread[3L * i], 2 * i + 1);
     MPI_Type_free(&four);
     MPI_Type_free(&spaced);
 }

@@ -25,7 +25,7 @@ static void check(void)
     MPI_Type_commit(&pair);
     MPI_Scatterv(all, counts, places, pair, share, 2, MPI_INT, rank == 0 ? MPI_ROOT : 0, inter);
     if (rank > 0)
-        expect("the second int", share[1], 2 * rank);
+        expect("the second int", share[1], 2L * rank);
     MPI_Type_free(&pair);
     MPI_Comm_free(&inter);
     MPI_Comm_free(&local);

@@ -26,7 +26,7 @@ static void check(void)
     MPI_Iscatter(all, COUNT, MPI_DOUBLE_INT, share, COUNT, MPI_DOUBLE_INT, 1, MPI_COMM_WORLD,
                  &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    expect("the last index", share[COUNT - 1].index, (rank + 1) * COUNT);
+    expect("the last index", share[COUNT - 1].index, (rank + 1L) * COUNT);
 }
 
 int main(int argc, char **argv)

@@ -17,7 +17,7 @@ static void add(void *in, void *inout, int *count, MPI_Datatype *type)
 {
     (void)type;
     for (int i = 0; i < *count; i++)
-        ((int *)inout)[2 * i] += ((int *)in)[2 * i];
+        ((int *)inout)[2L * i] += ((int *)in)[2L * i];
 }
 
 static void check(void)
