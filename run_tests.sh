@@ -20,5 +20,5 @@ scripts/lint.sh || {
     status=1
     echo "The linters found fault: see above."
 }
-"$venv/bin/python" -m pytest "$@" || status=$?
+"$venv/bin/python" -m pytest --numprocesses=2 --dist=loadfile "$@" || status=$?
 exit $status

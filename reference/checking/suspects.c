@@ -114,13 +114,23 @@ void ref_suspects_add(ref_access *read, ref_access *write, uintptr_t address, ui
     all_suspects++;
 }
 
+/* An optimiser copies a loop's condition, so its first round is made by other instructions. */
+static bool is_copy_in_next_round(const ref_access *earlier, const ref_access *read)
+{
+    uintptr_t first = (uintptr_t)earlier->site.pc, second = (uintptr_t)read->site.pc;
+    return (first < second ? second - first : first - second) <= LONGEST_CONDITION &&
+           earlier->phase == read->phase && earlier->by == REF_BY_PROGRAM && !earlier->was_step &&
+           earlier->start.moment.tick != read->start.moment.tick;
+}
+
 uint64_t ref_suspects_repeated(const ref_access *read, uintptr_t address, uint64_t bytes)
 {
     uint64_t repeated = 0;
     const reader *own = &readers[read->site.rank];
     for (size_t i = 0; i < own->suspect_count; i++)
         if (own->suspects[i].address == address &&
-            ref_polling_is_next_round(own->suspects[i].read, read))
+            (ref_polling_is_next_round(own->suspects[i].read, read) ||
+             is_copy_in_next_round(own->suspects[i].read, read)))
             repeated |= own->suspects[i].bytes & bytes;
     return repeated;
 }
