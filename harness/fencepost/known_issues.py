@@ -110,10 +110,8 @@ class _File(msgspec.Struct):
 
 def load_issues(user_files: Iterable[Path] = ()) -> list[Issue]:
     """The project's own, and then the user's."""
-    results = source_root() / "results"
-    own = [*results.glob("known_issues.toml"), *sorted(results.glob("known_issues/*.toml"))]
-    bases = {path.resolve(): results for path in own}
-    for path in user_files:
+    bases: dict[Path, Path] = {}
+    for path in [*source_root().glob("results/known_issues.toml"), *user_files]:
         bases.setdefault(path.resolve(), path.absolute().parent)
     issues: dict[str, Issue] = {}
     for path, base in bases.items():
