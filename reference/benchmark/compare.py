@@ -35,7 +35,12 @@ def print_speed(peer: Build, unchecked: Build, checked: Build) -> None:
     print("| 64 ranks, µs a step | Open MPI | `--no-races` | speed | races checked | speed |")
     print("|---|---|---|---|---|---|")
     for workload in WORKLOADS:
-        theirs, *ours = (build.measure(workload, 64)[0] for build in (peer, unchecked, checked))
+        ours = [build.measure(workload, 64)[0] for build in (unchecked, checked)]
+        try:
+            theirs = peer.measure(workload, 64)[0]
+        except subprocess.CalledProcessError:
+            print(f"| {workload} | didn't finish | {ours[0]:.1f} | | {ours[1]:.1f} | |")
+            continue
         cells = " | ".join(f"{time:.1f} | {theirs / time:.1f}×" for time in ours)
         print(f"| {workload} | {theirs:.1f} | {cells} |", flush=True)
 
