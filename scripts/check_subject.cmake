@@ -30,7 +30,7 @@ if(records MATCHES "\"(differs|wrong|failed_call)\", \"test\": \"([^\"]+)\", \"c
   foreach(file IN LISTS files)
     file(READ "${file}" text)
     string(REGEX MATCHALL "\"message\": [^\n]*" messages "${text}")
-    string(REGEX REPLACE "\"message\": \"|\"}" "\n" messages "${messages}")
+    string(REGEX REPLACE "\"message\": \"|\"};?" "\n" messages "${messages}")
     string(REPLACE "\\u000a" "\n" messages "${messages}")
     message("${messages}")
   endforeach()
