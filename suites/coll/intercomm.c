@@ -6,7 +6,7 @@ static void check_between_groups(fp_case *t, fp_recipe recipe)
 {
     fp_party party;
     recipe.kinds = recipe.kinds ? recipe.kinds : FP_INTER_KINDS;
-    if (fp_supports(t, recipe) && fp_choose_intercomm(t, &party))
+    if (fp_may_support(t, recipe) && fp_choose_intercomm(t, &party))
         fp_check_collective_on(t, &party, recipe);
 }
 

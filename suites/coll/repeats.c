@@ -193,7 +193,7 @@ FP_TEST(repeats, a_thousand_of_each, "6.1", .cases = 32, .min_ranks = 2, .pairwi
 {
     fp_party party;
     if (fp_choose_party(t, 2, &party))
-        fp_check_long_loop(t, &party, FP_DATA_KINDS);
+        fp_check_long_loop(t, &party, FP_DATA_KINDS, 10);
 }
 
 FP_TEST(repeats, handles_come_and_go, "5.1.9", .cases = 64)

@@ -80,7 +80,7 @@ bool fp_plan_one_sided(fp_activity *activity)
     fp_script *script = fp_begin_script_on(t, activity->comm, fp_choose_flavour(t));
     if (!script)
         return false;
-    fp_set_options(script, fp_draw_options(t, 7));
+    fp_set_options(script, fp_draw_options(t, 7, 0));
     script->pairing =
         fp_one_in(t, 2) ? fp_choose_pairing(t, FP_FOR_ACCUMULATE) : fp_choose_everyday_pairing(t);
     plan_window(script, 0);

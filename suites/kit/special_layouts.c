@@ -112,6 +112,18 @@ static fp_layout draw_regular_layout(fp_case *t, fp_spacing spacing, fp_type *un
     return (fp_layout){fp_has_certain_bounds(type) ? type : fp_draw_resized(t, type), 1};
 }
 
+/* A type of one copy of a resized one, whose bounds it therefore has (5.1.6). */
+static fp_type *draw_heir(fp_case *t, fp_type *resized)
+{
+    fp_shape shape =
+        fp_one_in(t, 3) ? FP_STRUCT : (fp_shape)fp_draw_between(t, FP_CONTIGUOUS, FP_STRUCT);
+    fp_param(t, "bounds", "inherited");
+    if (shape != FP_STRUCT)
+        return fp_strided_type(t, shape, resized, 1, 1, resized->extent);
+    fp_block *member = fp_equal_blocks(t, resized, 1, 1, 0);
+    return fp_make_type(t, (fp_type){.shape = shape, .blocks = member, .block_count = 1});
+}
+
 fp_layout fp_spaced_layout(fp_case *t, fp_spacing spacing, fp_type *unit, int units)
 {
     static const char *const names[FP_SPACINGS] = {
@@ -141,7 +153,8 @@ fp_layout fp_spaced_layout(fp_case *t, fp_spacing spacing, fp_type *unit, int un
     int step = spacing == FP_STATIONARY ? 0
                : spacing == FP_PADDED   ? fp_draw_between(t, 2, 3)
                                         : -fp_draw_between(t, 1, 2);
-    return (fp_layout){fp_resize(t, unit, 0, step * unit->extent), units};
+    fp_type *item = fp_resize(t, unit, 0, step * unit->extent);
+    return (fp_layout){spacing == FP_PADDED && fp_one_in(t, 3) ? draw_heir(t, item) : item, units};
 }
 
 /* Equal blocks at the given places, which count in blocks. A vector takes just their first step. */

@@ -337,7 +337,7 @@ FP_TEST(mixed, spacing_with_other_options, "5.1.7", .cases = 240, .pairwise = tr
     recipe.most_bytes = recipe.spacing != FP_WIDE && fp_one_in(t, 2) ? FP_MEDIUM : FP_TINY;
     recipe.pairing =
         fp_one_in(t, 2) ? fp_choose_pairing(t, FP_FOR_ACCUMULATE) : fp_choose_everyday_pairing(t);
-    recipe.options = fp_draw_options(t, 6) & ~(unsigned)FP_ORDERED_CHAINS;
+    recipe.options = fp_draw_options(t, 6, FP_ORDERED_CHAINS);
     if (recipe.spacing == FP_STATIONARY) {
         recipe.derived = FP_ORIGIN;
         recipe.calls &= ~(unsigned)FP_GETS;
@@ -408,7 +408,7 @@ FP_TEST(mixed, options_together, "12.3", .cases = 200)
     if (fp_one_in(t, 4))
         fp_skew_buffers(t);
     fp_epochs_recipe recipe = {.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)), .most_epochs = 2};
-    recipe.options = fp_draw_options(t, 3);
+    recipe.options = fp_draw_options(t, 3, 0);
     recipe.most_bytes = fp_one_in(t, 4) ? FP_MEDIUM : FP_TINY;
     recipe.has_derived_types = fp_one_in(t, 2);
     fp_play_epochs(t, recipe);

@@ -1,52 +1,15 @@
 /* The neighbourhood collectives, on each topology whose order of neighbours is fixed. */
 #include "coll/meanwhile.h"
 #include "fencepost.h"
-#include "foreign_types.h"
+#include "topo/exchanges.h"
 #include "topo/scenarios.h"
-
-static bool choose_party_by(fp_case *t, fp_topology_recipe recipe, fp_party *party)
-{
-    fp_topology topology;
-    fp_comm comm;
-    recipe.for_exchange = true;
-    if (!fp_choose_topology_comm(t, recipe, &topology, &comm))
-        return false;
-    *party = fp_topology_party(t, &topology, comm);
-    return true;
-}
-
-static bool choose_party(fp_case *t, fp_topology_kind kind, fp_party *party)
-{
-    return choose_party_by(t, (fp_topology_recipe){.kind = kind}, party);
-}
-
-static fp_topology_kind draw_kind(fp_case *t)
-{
-    return (fp_topology_kind)fp_draw_between(t, FP_CART, FP_ADJACENT);
-}
-
-static void check_exchange(fp_case *t, fp_topology_kind kind, fp_recipe recipe)
-{
-    fp_party party;
-    recipe.kinds = recipe.kinds ? recipe.kinds : FP_NEIGHBOR_KINDS;
-    if (fp_supports(t, recipe) && choose_party(t, kind, &party))
-        fp_check_collective_on(t, &party, recipe);
-}
-
-/* There every rank both sends and receives. */
-static void check_on_a_ring(fp_case *t, fp_recipe recipe)
-{
-    fp_party party;
-    if (choose_party_by(t, (fp_topology_recipe){.kind = draw_kind(t), .is_ring = true}, &party))
-        fp_check_collective_on(t, &party, recipe);
-}
 
 enum { MODEST_BYTES = 16 << 10 };
 enum { LISTS_TO_SEND = FP_ONLY(FP_NEIGHBOR_ALLTOALLV) | FP_ONLY(FP_NEIGHBOR_ALLTOALLW) };
 
 FP_TEST(neighbor, on_cart, "8.6", .cases = 250)
 {
-    check_exchange(t, FP_CART, (fp_recipe){.most_bytes = MODEST_BYTES});
+    fp_check_exchange(t, FP_CART, (fp_recipe){.most_bytes = MODEST_BYTES});
 }
 
 /* Rows or planes of a grid, side by side. */
@@ -83,135 +46,27 @@ FP_TEST(neighbor, on_subgrid, "8.5.7", .cases = 60)
 
 FP_TEST(neighbor, many_neighbours, "8.6", .cases = 60)
 {
-    fp_topology_recipe topology = {.kind = draw_kind(t), .is_crowded = true};
+    fp_topology_recipe topology = {.kind = fp_draw_ordered_kind(t), .is_crowded = true};
     fp_party party;
-    if (choose_party_by(t, topology, &party))
+    if (fp_choose_neighbours_by(t, topology, &party))
         fp_check_collective_on(t, &party, (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .elements = 1});
 }
 
 FP_TEST(neighbor, options_together, "8.6", .cases = 300)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_combination(t, &party, FP_NEIGHBOR_KINDS);
-}
-
-FP_TEST(neighbor, unusual_spacing, "8.6", .cases = 168)
-{
-    fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
-        fp_check_spaced_combination(t, &party, FP_NEIGHBOR_KINDS);
-}
-
-FP_TEST(neighbor, reordering_types, "8.6", .cases = 32)
-{
-    fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS & ~FP_ONLY(FP_NEIGHBOR_ALLTOALLW),
-                        .types = FP_SPACED_TYPES,
-                        .spacing = fp_enumerate(t, 2) ? FP_REVERSED : FP_TRANSPOSED,
-                        .never_empty = true};
-    recipe.elements = 2 * fp_draw_between(t, 2, 6);
-    check_exchange(t, draw_kind(t), recipe);
-}
-
-FP_TEST(neighbor, every_constructor, "5.1.2", .cases = 600, .pairwise = true)
-{
-    check_on_a_ring(t, fp_enumerate_constructed_recipe(t, FP_NEIGHBOR_KINDS));
-}
-
-FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 640, .pairwise = true)
-{
-    check_on_a_ring(t, fp_nested_recipe(FP_NEIGHBOR_KINDS));
-}
-
-FP_TEST(neighbor, overlapping_copies, "5.1.7", .cases = 48, .pairwise = true)
-{
-    check_on_a_ring(
-        t, (fp_recipe){.kinds = FP_ONLY(FP_NEIGHBOR_ALLGATHER) | FP_ONLY(FP_NEIGHBOR_ALLTOALL),
-                       .types = FP_SPACED_TYPES,
-                       .spacing = FP_STATIONARY,
-                       .elements = 6,
-                       .never_empty = true});
-}
-
-/* The two ends count the same data in different items, and mustn't cut it by those. */
-FP_TEST(neighbor, long_blocks_of_unlike_types, "8.6", .cases = 50, .min_ranks = 2, .pairwise = true)
-{
-    check_on_a_ring(t, (fp_recipe){.kinds = FP_NEIGHBOR_KINDS,
-                                   .types = FP_DERIVED_TYPES,
-                                   .least_bytes = 40 << 10,
-                                   .never_empty = true});
-}
-
-FP_TEST(neighbor, types_of_other_languages, "8.6", .cases = 144, .pairwise = true)
-{
-    fp_recipe recipe = {.types = FP_MIXED_TYPES, .most_bytes = FP_TINY, .among_several = true};
-    recipe.basic = fp_choose_foreign_basic(t);
-    if (recipe.basic)
-        check_exchange(t, draw_kind(t), recipe);
-}
-
-FP_TEST(neighbor, types_made_in_other_ways, "5.1.9", .cases = 60)
-{
-    if (fp_vary_construction(t))
-        check_exchange(
-            t, draw_kind(t),
-            (fp_recipe){.forms = FP_ANY_FORM, .types = FP_DERIVED_TYPES, .most_bytes = FP_TINY});
-}
-
-FP_TEST(neighbor, long_records, "5.1.2", .cases = 20, .min_ranks = 2, .pairwise = true)
-{
-    if (fp_enumerate(t, 2) && !fp_pad_records(t))
-        return;
-    fp_party party;
-    if (choose_party_by(t, (fp_topology_recipe){.kind = FP_ADJACENT, .avoids_loops = true}, &party))
-        fp_check_collective_on(t, &party, fp_long_records_recipe(FP_NEIGHBOR_KINDS));
-}
-
-FP_TEST(neighbor, long_faces, "8.6", .cases = 10, .min_ranks = 2)
-{
-    check_exchange(t, draw_kind(t), fp_long_face_recipe(t, FP_NEIGHBOR_KINDS));
-}
-
-FP_TEST(neighbor, padded_elements, "8.6", .cases = 48)
-{
-    check_exchange(t, draw_kind(t),
-                   (fp_recipe){.kinds = FP_NEIGHBOR_KINDS & ~FP_ONLY(FP_NEIGHBOR_ALLTOALLW),
-                               .types = FP_SPACED_TYPES,
-                               .spacing = FP_PADDED,
-                               .most_bytes = FP_TINY});
 }
 
 FP_TEST(neighbor, on_graph, "8.6", .cases = 150)
 {
-    check_exchange(t, FP_GRAPH, (fp_recipe){.most_bytes = MODEST_BYTES});
+    fp_check_exchange(t, FP_GRAPH, (fp_recipe){.most_bytes = MODEST_BYTES});
 }
 
 FP_TEST(neighbor, on_dist_graph, "8.6", .cases = 250)
 {
-    check_exchange(t, FP_ADJACENT, (fp_recipe){.most_bytes = MODEST_BYTES});
-}
-
-FP_TEST(neighbor, derived_types, "8.6", .cases = 500)
-{
-    check_exchange(t, draw_kind(t), (fp_recipe){.types = FP_DERIVED_TYPES, .most_bytes = FP_TINY});
-}
-
-FP_TEST(neighbor, empty_types, "8.6", .cases = 160)
-{
-    check_exchange(t, draw_kind(t), (fp_recipe){.types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
-}
-
-/* A rank that gets nothing, by a type with no elements, must still send. */
-FP_TEST(neighbor, empty_types_on_one_way_edges, "8.6", .cases = 180, .min_ranks = 2,
-        .pairwise = true)
-{
-    fp_recipe recipe = {.kinds = FP_NEIGHBOR_LISTING_KINDS,
-                        .forms = FP_ANY_FORM,
-                        .types = FP_EMPTY_TYPES,
-                        .elements = fp_draw_between(t, 1, 4)};
-    fp_party party;
-    if (choose_party_by(t, (fp_topology_recipe){.kind = FP_ADJACENT, .avoids_loops = true}, &party))
-        fp_check_collective_on(t, &party, recipe);
+    fp_check_exchange(t, FP_ADJACENT, (fp_recipe){.most_bytes = MODEST_BYTES});
 }
 
 FP_TEST(neighbor, unlike_amounts_each_way, "8.6", .cases = 96, .min_ranks = 2)
@@ -219,15 +74,18 @@ FP_TEST(neighbor, unlike_amounts_each_way, "8.6", .cases = 96, .min_ranks = 2)
     fp_recipe recipe = {.kinds = FP_ONLY(FP_NEIGHBOR_ALLGATHER) | FP_ONLY(FP_NEIGHBOR_ALLTOALL),
                         .most_bytes = FP_TINY,
                         .unlike_ways = true};
-    fp_topology_kind kind = fp_one_in(t, 4) ? draw_kind(t) : FP_ADJACENT; /* which can be one-way */
+    fp_topology_kind kind =
+        fp_one_in(t, 4) ? fp_draw_ordered_kind(t) : FP_ADJACENT; /* which can be one-way */
     fp_party party;
-    if (choose_party_by(t, (fp_topology_recipe){.kind = kind, .avoids_loops = true}, &party))
+    if (fp_choose_neighbours_by(t, (fp_topology_recipe){.kind = kind, .avoids_loops = true},
+                                &party))
         fp_check_collective_on(t, &party, recipe);
 }
 
 FP_TEST(neighbor, null_arguments, "8.6", .cases = 120)
 {
-    check_exchange(t, draw_kind(t), (fp_recipe){.nulls = true, .most_bytes = FP_TINY});
+    fp_check_exchange(t, fp_draw_ordered_kind(t),
+                      (fp_recipe){.nulls = true, .most_bytes = FP_TINY});
 }
 
 /* An empty vector's data is often NULL, but the standard doesn't say that an empty array may be. */
@@ -235,7 +93,7 @@ FP_TEST(neighbor, null_for_no_neighbours, "8.6", .cases = 60, .advisory = true)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_LISTING_KINDS, .most_bytes = FP_TINY};
     fp_party party;
-    if (!choose_party(t, FP_ADJACENT, &party))
+    if (!fp_choose_neighbours(t, FP_ADJACENT, &party))
         return;
     fp_collective_op *op = fp_prepare_loaded(t, fp_choose_collective(t, &party, recipe), 0);
     FP_DESCRIBE(t, "the arrays of a side with no neighbours are NULL");
@@ -250,21 +108,14 @@ FP_TEST(neighbor, null_for_no_neighbours, "8.6", .cases = 60, .advisory = true)
 
 FP_TEST(neighbor, distant_data, "8.6", .cases = 100)
 {
-    check_exchange(t, draw_kind(t), (fp_recipe){.distant = true, .most_bytes = FP_TINY});
-}
-
-FP_TEST(neighbor, freed_types, "8.7", .cases = 40)
-{
-    check_exchange(t, draw_kind(t),
-                   (fp_recipe){.forms = FP_ONLY(FP_NONBLOCKING),
-                               .types = FP_DERIVED_TYPES,
-                               .most_bytes = FP_TINY,
-                               .frees_early = true});
+    fp_check_exchange(t, fp_draw_ordered_kind(t),
+                      (fp_recipe){.distant = true, .most_bytes = FP_TINY});
 }
 
 FP_TEST(neighbor, every_size, "8.6", .cases = 120)
 {
-    check_exchange(t, draw_kind(t), (fp_recipe){.types = FP_MIXED_TYPES, .sweeps_sizes = true});
+    fp_check_exchange(t, fp_draw_ordered_kind(t),
+                      (fp_recipe){.types = FP_MIXED_TYPES, .sweeps_sizes = true});
 }
 
 /* Two blocks for one neighbour must keep their order under every protocol. */
@@ -277,25 +128,25 @@ FP_TEST(neighbor, long_blocks_on_double_edges, "8.6", .cases = 90, .min_ranks = 
     fp_topology_recipe shape = {.kind = fp_enumerate(t, 2) ? FP_ADJACENT : FP_CART,
                                 .is_ring = true};
     fp_party party;
-    if (choose_party_by(t, shape, &party))
+    if (fp_choose_neighbours_by(t, shape, &party))
         fp_check_collective_on(t, &party, recipe);
 }
 
 FP_TEST(neighbor, persistent, "8.8", .cases = 300)
 {
-    check_exchange(t, draw_kind(t),
-                   (fp_recipe){.forms = FP_ONLY(FP_PERSISTENT),
-                               .types = FP_MIXED_TYPES,
-                               .most_bytes = FP_TINY});
+    fp_check_exchange(t, fp_draw_ordered_kind(t),
+                      (fp_recipe){.forms = FP_ONLY(FP_PERSISTENT),
+                                  .types = FP_MIXED_TYPES,
+                                  .most_bytes = FP_TINY});
 }
 
 FP_TEST(neighbor, large_count, "8.6", .cases = 90)
 {
-    check_exchange(t, draw_kind(t),
-                   (fp_recipe){.forms = FP_ANY_FORM,
-                               .large_count = true,
-                               .types = FP_MIXED_TYPES,
-                               .most_bytes = FP_TINY});
+    fp_check_exchange(t, fp_draw_ordered_kind(t),
+                      (fp_recipe){.forms = FP_ANY_FORM,
+                                  .large_count = true,
+                                  .types = FP_MIXED_TYPES,
+                                  .most_bytes = FP_TINY});
 }
 
 FP_TEST(neighbor, in_flight, "8.7", .cases = 60)
@@ -303,14 +154,14 @@ FP_TEST(neighbor, in_flight, "8.7", .cases = 60)
     fp_recipe recipe = {
         .kinds = FP_NEIGHBOR_KINDS, .forms = FP_ONLY(FP_NONBLOCKING), .most_bytes = MODEST_BYTES};
     fp_party parties[2];
-    if (choose_party(t, draw_kind(t), parties))
+    if (fp_choose_any_neighbours(t, parties))
         fp_check_in_flight(t, parties, fp_maybe_add_duplicate(t, parties), recipe);
 }
 
 FP_TEST(neighbor, in_a_row, "8.6", .cases = 40)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_sequence(t, &party,
                           (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY});
 }
@@ -321,7 +172,8 @@ FP_TEST(neighbor, hinted_communicator, "7.4.4", .cases = 32, .min_ranks = 2)
     fp_comm old;
     if (!fp_choose_comm(t, 1, &old))
         return;
-    fp_topology_recipe shape = {.kind = draw_kind(t), .for_exchange = true, .keeps_ranks = true};
+    fp_topology_recipe shape = {
+        .kind = fp_draw_ordered_kind(t), .for_exchange = true, .keeps_ranks = true};
     shape.is_ring = fp_one_in(t, 2);
     fp_topology topology = fp_choose_topology(t, shape, old.size);
     MPI_Comm handle = fp_adopt_comm(t, fp_create_topology(t, &topology, old)).handle;
@@ -343,7 +195,7 @@ FP_TEST(neighbor, hinted_communicator, "7.4.4", .cases = 32, .min_ranks = 2)
 FP_TEST(neighbor, beside_dense_collectives, "8.6", .cases = 100)
 {
     fp_party parties[2];
-    if (!choose_party(t, draw_kind(t), &parties[0]))
+    if (!fp_choose_any_neighbours(t, &parties[0]))
         return;
     int dense = fp_draw(t, 2);
     parties[!dense] = parties[0];
@@ -356,19 +208,19 @@ FP_TEST(neighbor, beside_dense_collectives, "8.6", .cases = 100)
 FP_TEST(neighbor, lopsided_counts, "8.6", .cases = 36)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_LISTING_KINDS, .elements = 1, .lopsided = true};
-    check_exchange(t, draw_kind(t), recipe);
+    fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
 FP_TEST(neighbor, one_block_for_all, "8.6.2", .cases = 24)
 {
-    check_exchange(t, draw_kind(t),
-                   (fp_recipe){.kinds = LISTS_TO_SEND, .most_bytes = FP_TINY, .rereads = true});
+    fp_check_exchange(t, fp_draw_ordered_kind(t),
+                      (fp_recipe){.kinds = LISTS_TO_SEND, .most_bytes = FP_TINY, .rereads = true});
 }
 
 FP_TEST(neighbor, wildcard_receive, "8.6", .cases = 60)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_beside_message(t, &party,
                                 (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY});
 }
@@ -376,7 +228,7 @@ FP_TEST(neighbor, wildcard_receive, "8.6", .cases = 60)
 FP_TEST(neighbor, starting_and_testing_are_local, "8.7", .cases = 40, .min_ranks = 2)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_locality(t, &party,
                           (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = MODEST_BYTES});
 }
@@ -385,13 +237,13 @@ FP_TEST(neighbor, all_forms_in_flight, "8.8", .cases = 40)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .forms = FP_ANY_FORM, .most_bytes = FP_TINY};
     fp_party party;
-    if (fp_supports(t, recipe) && choose_party(t, draw_kind(t), &party))
+    if (fp_supports(t, recipe) && fp_choose_any_neighbours(t, &party))
         fp_check_in_flight(t, &party, 1, recipe);
 }
 
 FP_TEST(neighbor, large_messages, "8.6", .cases = 10)
 {
-    check_exchange(t, draw_kind(t), (fp_recipe){.most_bytes = FP_LARGE});
+    fp_check_exchange(t, fp_draw_ordered_kind(t), (fp_recipe){.most_bytes = FP_LARGE});
 }
 
 FP_TEST(neighbor, half_a_megabyte, "8.6", .cases = 30, .min_ranks = 2, .pairwise = true)
@@ -403,16 +255,16 @@ FP_TEST(neighbor, half_a_megabyte, "8.6", .cases = 30, .min_ranks = 2, .pairwise
                         .never_empty = true};
     fp_topology_recipe shape = {.kind = FP_ADJACENT, .avoids_loops = true};
     if (fp_enumerate(t, 2))
-        shape = (fp_topology_recipe){.kind = draw_kind(t), .is_ring = true};
+        shape = (fp_topology_recipe){.kind = fp_draw_ordered_kind(t), .is_ring = true};
     fp_party party;
-    if (choose_party_by(t, shape, &party))
+    if (fp_choose_neighbours_by(t, shape, &party))
         fp_check_collective_on(t, &party, recipe);
 }
 
 FP_TEST(neighbor, stray_displacements, "8.6", .cases = 36)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_LISTING_KINDS, .most_bytes = FP_TINY, .strays = true};
-    check_exchange(t, draw_kind(t), recipe);
+    fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
 static const fp_recipe small_exchange = {.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY};
@@ -420,21 +272,21 @@ static const fp_recipe small_exchange = {.kinds = FP_NEIGHBOR_KINDS, .most_bytes
 FP_TEST(neighbor, freed_communicator, "7.4.3", .cases = 20)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_freed_communicator(t, &party, small_exchange);
 }
 
 FP_TEST(neighbor, handles_come_and_go, "5.1.9", .cases = 20)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_fleeting_handles(t, &party, small_exchange);
 }
 
 FP_TEST(neighbor, results_come_with_completion, "3.7.5", .cases = 18, .min_ranks = 2)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_prompt_results(t, &party, small_exchange);
 }
 
@@ -443,7 +295,7 @@ FP_TEST(neighbor, progress_while_occupied, "2.9", .cases = 30, .min_ranks = 2)
     fp_occupation *occupation = fp_enumerate_occupation(t);
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_MEDIUM, .among_several = true};
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party) && party.size > 1)
+    if (fp_choose_any_neighbours(t, &party) && party.size > 1)
         fp_check_progress(t, &party, recipe, occupation);
 }
 
@@ -451,7 +303,7 @@ FP_TEST(neighbor, constructors_while_pending, "8.7", .cases = 26, .min_ranks = 2
 {
     fp_constructor constructor = fp_enumerate_constructor(t);
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_beside_constructor(t, &party, small_exchange, constructor);
 }
 
@@ -465,7 +317,8 @@ FP_TEST(neighbor, topologies_come_and_go, "8.6", .cases = 40)
     fp_comm old;
     if (!fp_choose_comm(t, 1, &old))
         return;
-    fp_topology_recipe shape = {.kind = draw_kind(t), .for_exchange = true, .keeps_ranks = true};
+    fp_topology_recipe shape = {
+        .kind = fp_draw_ordered_kind(t), .for_exchange = true, .keeps_ranks = true};
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .elements = fp_draw_between(t, 1, 3)};
     bool frees = fp_choose_flag(t, "frees_each", 2);
     for (int i = 0; i < TOPOLOGIES; i++) {
@@ -483,37 +336,19 @@ FP_TEST(neighbor, topologies_come_and_go, "8.6", .cases = 40)
     }
 }
 
-FP_TEST(neighbor, matrix_columns, "5.1.7", .cases = 80)
-{
-    fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS,
-                        .types = FP_DERIVED_TYPES,
-                        .elements = fp_draw_between(t, 1, 4),
-                        .favours_columns = true};
-    check_exchange(t, draw_kind(t), recipe);
-}
-
 FP_TEST(neighbor, persistent_every_size, "8.8", .cases = 60, .min_ranks = 2)
 {
     fp_recipe recipe = {.forms = FP_ONLY(FP_PERSISTENT),
                         .types = FP_MIXED_TYPES,
                         .most_starts = 2,
                         .sweeps_sizes = true};
-    check_exchange(t, draw_kind(t), recipe);
-}
-
-FP_TEST(neighbor, a_type_for_each_edge, "8.6.2", .cases = 48)
-{
-    fp_recipe recipe = {.kinds = FP_ONLY(FP_NEIGHBOR_ALLTOALLW),
-                        .forms = FP_ONLY(fp_draw(t, FP_FORMS)),
-                        .types = FP_TYPE_BY_LINK,
-                        .most_bytes = FP_TINY};
-    check_exchange(t, draw_kind(t), recipe);
+    fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
 FP_TEST(neighbor, read_only_input, "2.3", .cases = 120, .pairwise = true)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_read_only_input(t, &party,
                                  (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .sweeps_sizes = true});
 }
@@ -521,28 +356,37 @@ FP_TEST(neighbor, read_only_input, "2.3", .cases = 120, .pairwise = true)
 FP_TEST(neighbor, ahead_of_a_late_rank, "8.6", .cases = 10, .min_ranks = 2)
 {
     fp_party party;
-    if (choose_party(t, FP_ADJACENT, &party))
+    if (fp_choose_neighbours(t, FP_ADJACENT, &party))
         fp_check_run_ahead(t, &party, FP_NEIGHBOR_KINDS);
 }
 
 FP_TEST(neighbor, a_thousand_of_each, "8.6", .cases = 10, .min_ranks = 2, .pairwise = true)
 {
     fp_party party;
-    if (choose_party_by(t, (fp_topology_recipe){.kind = draw_kind(t), .is_ring = true}, &party))
-        fp_check_long_loop(t, &party, FP_NEIGHBOR_KINDS);
+    if (fp_choose_neighbours_by(
+            t, (fp_topology_recipe){.kind = fp_draw_ordered_kind(t), .is_ring = true}, &party))
+        fp_check_long_loop(t, &party, FP_NEIGHBOR_KINDS, 10);
+}
+
+FP_TEST(neighbor, counters_wrap, "8.6", .cases = 10, .min_ranks = 2, .pairwise = true,
+        .nightly = true)
+{
+    fp_party party;
+    if (fp_choose_neighbours_by(t, (fp_topology_recipe){.kind = FP_CART, .is_ring = true}, &party))
+        fp_check_long_loop(t, &party, FP_NEIGHBOR_KINDS, 16);
 }
 
 FP_TEST(neighbor, dozens_of_one_kind, "8.7", .cases = 10, .min_ranks = 2)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_many_in_flight(t, &party, FP_NEIGHBOR_KINDS);
 }
 
 FP_TEST(neighbor, one_type_on_two_communicators, "8.7", .cases = 10, .min_ranks = 2)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_shared_types(t, &party, FP_NEIGHBOR_KINDS);
 }
 
@@ -550,20 +394,20 @@ FP_TEST(neighbor, hundreds_of_starts, "8.8", .cases = 5, .min_ranks = 2)
 {
     fp_recipe recipe = {
         .forms = FP_ONLY(FP_PERSISTENT), .elements = 1, .never_empty = true, .most_starts = 400};
-    check_exchange(t, draw_kind(t), recipe);
+    fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
 FP_TEST(neighbor, in_one_array_with_messages, "3.7.5", .cases = 30)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_among_messages(t, &party, small_exchange);
 }
 
 FP_TEST(neighbor, zero_counts, "8.6", .cases = 60)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_empty_call(t, &party, FP_NEIGHBOR_KINDS);
 }
 
@@ -573,7 +417,8 @@ FP_TEST(neighbor, on_a_copy_of_a_freed_topology, "7.4.2", .cases = 40)
     fp_comm old;
     if (!fp_choose_comm(t, 1, &old))
         return;
-    fp_topology_recipe shape = {.kind = draw_kind(t), .for_exchange = true, .keeps_ranks = true};
+    fp_topology_recipe shape = {
+        .kind = fp_draw_ordered_kind(t), .for_exchange = true, .keeps_ranks = true};
     fp_topology topology = fp_choose_topology(t, shape, old.size);
     fp_party party =
         fp_topology_party(t, &topology, fp_comm_of(fp_create_topology(t, &topology, old)));
@@ -592,39 +437,25 @@ FP_TEST(neighbor, on_a_copy_of_a_freed_topology, "7.4.2", .cases = 40)
 FP_TEST(neighbor, messages_move_meanwhile, "2.9", .cases = 20, .min_ranks = 2)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party) && party.size > 1)
+    if (fp_choose_any_neighbours(t, &party) && party.size > 1)
         fp_check_moves_messages(t, &party, small_exchange);
 }
 
 FP_TEST(neighbor, requests_with_unlike_lives, "8.8", .cases = 16)
 {
     fp_party party;
-    if (fp_has_forms(t, true, false) && choose_party(t, draw_kind(t), &party))
+    if (fp_has_forms(t, true, false) && fp_choose_any_neighbours(t, &party))
         fp_check_unlike_lives(t, &party, small_exchange);
-}
-
-FP_TEST(neighbor, sibling_types, "5.1.2", .cases = 20)
-{
-    fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .types = FP_SIBLING_TYPES, .elements = 1};
-    recipe.shape = (fp_shape)fp_draw_between(t, FP_INDEXED, FP_STRUCT);
-    fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
-        fp_check_sequence(t, &party, recipe);
-}
-
-static bool choose_any_party(fp_case *t, fp_party *party)
-{
-    return choose_party(t, draw_kind(t), party);
 }
 
 FP_TEST(neighbor, gigabytes_away, "8.6", .cases = 36)
 {
-    fp_check_far_displacements(t, choose_any_party, FP_NEIGHBOR_LISTING_KINDS);
+    fp_check_far_displacements(t, fp_choose_any_neighbours, FP_NEIGHBOR_LISTING_KINDS);
 }
 
 FP_TEST(neighbor, counts_change, "8.6", .cases = 30)
 {
     fp_party party;
-    if (choose_party(t, draw_kind(t), &party))
+    if (fp_choose_any_neighbours(t, &party))
         fp_check_changing_counts(t, &party, FP_NEIGHBOR_KINDS);
 }

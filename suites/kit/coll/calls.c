@@ -13,53 +13,58 @@
          : TRY_PERSISTENT(MPI_##blocking##_init##c(__VA_ARGS__, a->info, request)))
 
 /* The arguments of a buffer. `c` is empty, or _c for the large-count functions. */
-#define BLOCK(side) (side)->buffer, (side)->count, (side)->type
+#define COUNT(side) ((int)(side)->count)
+#define COUNT_c(side) ((side)->count)
+#define BLOCK(side, c) (side)->buffer, COUNT##c(side), (side)->type
 #define VARYING(side, c) (side)->buffer, (side)->counts##c, (side)->displacements##c, (side)->type
 #define TYPED(side, c, d) (side)->buffer, (side)->counts##c, (side)->displacements##d, (side)->types
-#define REDUCED(count) send->buffer, recv->buffer, a->reduced.count, a->reduced.type, a->op
+#define REDUCED_BY(counts) send->buffer, recv->buffer, counts, a->reduced.type, a->op
+#define REDUCED(c) REDUCED_BY(COUNT##c(&a->reduced))
 
 #define RETURN_BY_KIND(c)                                                                          \
     switch (call->kind) {                                                                          \
     case FP_BCAST:                                                                                 \
-        return TRY_FORM(Bcast, Ibcast, c, BLOCK(recv), a->root, a->comm);                          \
+        return TRY_FORM(Bcast, Ibcast, c, BLOCK(recv, c), a->root, a->comm);                       \
     case FP_GATHER:                                                                                \
-        return TRY_FORM(Gather, Igather, c, BLOCK(send), BLOCK(recv), a->root, a->comm);           \
+        return TRY_FORM(Gather, Igather, c, BLOCK(send, c), BLOCK(recv, c), a->root, a->comm);     \
     case FP_GATHERV:                                                                               \
-        return TRY_FORM(Gatherv, Igatherv, c, BLOCK(send), VARYING(recv, c), a->root, a->comm);    \
+        return TRY_FORM(Gatherv, Igatherv, c, BLOCK(send, c), VARYING(recv, c), a->root, a->comm); \
     case FP_SCATTER:                                                                               \
-        return TRY_FORM(Scatter, Iscatter, c, BLOCK(send), BLOCK(recv), a->root, a->comm);         \
+        return TRY_FORM(Scatter, Iscatter, c, BLOCK(send, c), BLOCK(recv, c), a->root, a->comm);   \
     case FP_SCATTERV:                                                                              \
-        return TRY_FORM(Scatterv, Iscatterv, c, VARYING(send, c), BLOCK(recv), a->root, a->comm);  \
+        return TRY_FORM(Scatterv, Iscatterv, c, VARYING(send, c), BLOCK(recv, c), a->root,         \
+                        a->comm);                                                                  \
     case FP_ALLGATHER:                                                                             \
-        return TRY_FORM(Allgather, Iallgather, c, BLOCK(send), BLOCK(recv), a->comm);              \
+        return TRY_FORM(Allgather, Iallgather, c, BLOCK(send, c), BLOCK(recv, c), a->comm);        \
     case FP_ALLGATHERV:                                                                            \
-        return TRY_FORM(Allgatherv, Iallgatherv, c, BLOCK(send), VARYING(recv, c), a->comm);       \
+        return TRY_FORM(Allgatherv, Iallgatherv, c, BLOCK(send, c), VARYING(recv, c), a->comm);    \
     case FP_ALLTOALL:                                                                              \
-        return TRY_FORM(Alltoall, Ialltoall, c, BLOCK(send), BLOCK(recv), a->comm);                \
+        return TRY_FORM(Alltoall, Ialltoall, c, BLOCK(send, c), BLOCK(recv, c), a->comm);          \
     case FP_ALLTOALLV:                                                                             \
         return TRY_FORM(Alltoallv, Ialltoallv, c, VARYING(send, c), VARYING(recv, c), a->comm);    \
     case FP_ALLTOALLW:                                                                             \
         return TRY_FORM(Alltoallw, Ialltoallw, c, TYPED(send, c, c), TYPED(recv, c, c), a->comm);  \
     case FP_REDUCE:                                                                                \
-        return TRY_FORM(Reduce, Ireduce, c, REDUCED(count), a->root, a->comm);                     \
+        return TRY_FORM(Reduce, Ireduce, c, REDUCED(c), a->root, a->comm);                         \
     case FP_ALLREDUCE:                                                                             \
-        return TRY_FORM(Allreduce, Iallreduce, c, REDUCED(count), a->comm);                        \
+        return TRY_FORM(Allreduce, Iallreduce, c, REDUCED(c), a->comm);                            \
     case FP_REDUCE_SCATTER_BLOCK:                                                                  \
-        return TRY_FORM(Reduce_scatter_block, Ireduce_scatter_block, c, REDUCED(count), a->comm);  \
+        return TRY_FORM(Reduce_scatter_block, Ireduce_scatter_block, c, REDUCED(c), a->comm);      \
     case FP_REDUCE_SCATTER:                                                                        \
-        return TRY_FORM(Reduce_scatter, Ireduce_scatter, c, REDUCED(counts##c), a->comm);          \
-    case FP_SCAN:                                                                                  \
-        return TRY_FORM(Scan, Iscan, c, REDUCED(count), a->comm);                                  \
-    case FP_EXSCAN:                                                                                \
-        return TRY_FORM(Exscan, Iexscan, c, REDUCED(count), a->comm);                              \
-    case FP_NEIGHBOR_ALLGATHER:                                                                    \
-        return TRY_FORM(Neighbor_allgather, Ineighbor_allgather, c, BLOCK(send), BLOCK(recv),      \
+        return TRY_FORM(Reduce_scatter, Ireduce_scatter, c, REDUCED_BY(a->reduced.counts##c),      \
                         a->comm);                                                                  \
+    case FP_SCAN:                                                                                  \
+        return TRY_FORM(Scan, Iscan, c, REDUCED(c), a->comm);                                      \
+    case FP_EXSCAN:                                                                                \
+        return TRY_FORM(Exscan, Iexscan, c, REDUCED(c), a->comm);                                  \
+    case FP_NEIGHBOR_ALLGATHER:                                                                    \
+        return TRY_FORM(Neighbor_allgather, Ineighbor_allgather, c, BLOCK(send, c),                \
+                        BLOCK(recv, c), a->comm);                                                  \
     case FP_NEIGHBOR_ALLGATHERV:                                                                   \
-        return TRY_FORM(Neighbor_allgatherv, Ineighbor_allgatherv, c, BLOCK(send),                 \
+        return TRY_FORM(Neighbor_allgatherv, Ineighbor_allgatherv, c, BLOCK(send, c),              \
                         VARYING(recv, c), a->comm);                                                \
     case FP_NEIGHBOR_ALLTOALL:                                                                     \
-        return TRY_FORM(Neighbor_alltoall, Ineighbor_alltoall, c, BLOCK(send), BLOCK(recv),        \
+        return TRY_FORM(Neighbor_alltoall, Ineighbor_alltoall, c, BLOCK(send, c), BLOCK(recv, c),  \
                         a->comm);                                                                  \
     case FP_NEIGHBOR_ALLTOALLV:                                                                    \
         return TRY_FORM(Neighbor_alltoallv, Ineighbor_alltoallv, c, VARYING(send, c),              \

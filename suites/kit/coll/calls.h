@@ -11,7 +11,7 @@
 
 typedef struct {
     void *buffer;
-    int count;
+    MPI_Count count;
     MPI_Datatype type, *types;
     int *counts, *displacements;
     MPI_Count *counts_c;

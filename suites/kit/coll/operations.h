@@ -85,8 +85,8 @@ void fp_check_many_in_flight(fp_case *t, const fp_party *party, unsigned kinds);
 void fp_check_shared_types(fp_case *t, const fp_party *party, unsigned kinds);
 /* A whole case: hundreds of like calls while a rank is late, so that credits run out. */
 void fp_check_run_ahead(fp_case *t, const fp_party *party, unsigned kinds);
-/* A whole case: more like calls than 10 bits can count. */
-void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds);
+/* A whole case: more like calls than so many bits can count. */
+void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds, int bits);
 /* A whole case: the send buffer can't be written, even if all is put back. */
 void fp_check_read_only_input(fp_case *t, const fp_party *party, fp_recipe recipe);
 /* A whole case: blocks lie gigabytes above the address given. Not for MPI_Alltoallw, whose
@@ -96,5 +96,7 @@ void fp_check_far_displacements(fp_case *t, bool (*choose_party)(fp_case *t, fp_
 
 /* fp_has_forms for all that the recipe may draw. */
 bool fp_supports(fp_case *t, fp_recipe recipe);
+/* For some of it, which is enough to go on and draw one call. */
+bool fp_may_support(fp_case *t, fp_recipe recipe);
 
 #endif

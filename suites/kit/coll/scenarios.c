@@ -11,6 +11,11 @@ bool fp_supports(fp_case *t, fp_recipe recipe)
     return fp_has_forms(t, recipe.forms & FP_ONLY(FP_PERSISTENT), recipe.large_count);
 }
 
+bool fp_may_support(fp_case *t, fp_recipe recipe)
+{
+    return fp_has_forms(t, recipe.forms == FP_ONLY(FP_PERSISTENT), recipe.large_count);
+}
+
 static int choose_rounds(fp_case *t, const fp_collective *call)
 {
     int most_starts = call->most_starts ? fp_most_calls(t, call->most_starts) : MOST_STARTS;
@@ -109,7 +114,7 @@ void fp_check_collective_on(fp_case *t, const fp_party *party, fp_recipe recipe)
 void fp_check_collective(fp_case *t, fp_recipe recipe)
 {
     fp_party party;
-    if (!fp_supports(t, recipe) || !fp_choose_party(t, 1, &party))
+    if (!fp_may_support(t, recipe) || !fp_choose_party(t, 1, &party))
         return;
     fp_check_collective_on(t, &party, recipe);
 }

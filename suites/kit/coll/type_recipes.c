@@ -61,13 +61,28 @@ static fp_shape enumerate_container(fp_case *t)
     return (fp_shape)(FP_VECTOR + fp_enumerate(t, FP_SUBARRAY - FP_VECTOR + 1));
 }
 
-static fp_layout make_nested(fp_case *t, fp_type *unit, int units)
+static fp_shape draw_mostly_like(fp_case *t, fp_shape shape)
+{
+    return fp_one_in(t, 3) ? (fp_shape)fp_draw_between(t, FP_VECTOR, FP_SUBARRAY) : shape;
+}
+
+static fp_layout nest(fp_case *t, fp_type *unit, int units, bool enumerates_inner)
 {
     if (units % FP_NESTED_UNITS != 0) /* blocks are cut short on many ranks */
         return make_gapped(t, unit, units);
     fp_shape outer = enumerate_container(t);
-    fp_shape inner = fp_one_in(t, 3) ? (fp_shape)fp_draw_between(t, FP_VECTOR, FP_SUBARRAY) : outer;
+    fp_shape inner = enumerates_inner ? enumerate_container(t) : draw_mostly_like(t, outer);
     return fp_nested_layout(t, unit, units, outer, inner);
+}
+
+static fp_layout make_nested(fp_case *t, fp_type *unit, int units)
+{
+    return nest(t, unit, units, false);
+}
+
+static fp_layout make_every_pair(fp_case *t, fp_type *unit, int units)
+{
+    return nest(t, unit, units, true);
 }
 
 fp_recipe fp_enumerate_constructed_recipe(fp_case *t, unsigned kinds)
@@ -91,14 +106,6 @@ fp_recipe fp_enumerate_constructed_recipe(fp_case *t, unsigned kinds)
     recipe.spaces_all = recipe.spacing != FP_STATIONARY && fp_one_in(t, 2);
     recipe.never_empty = true;
     return recipe;
-}
-
-static fp_layout make_every_pair(fp_case *t, fp_type *unit, int units)
-{
-    if (units % FP_NESTED_UNITS != 0)
-        return make_gapped(t, unit, units);
-    fp_shape outer = enumerate_container(t);
-    return fp_nested_layout(t, unit, units, outer, enumerate_container(t));
 }
 
 fp_recipe fp_nested_recipe(unsigned kinds)

@@ -106,9 +106,9 @@ void fp_check_run_ahead(fp_case *t, const fp_party *party, unsigned kinds)
     repeat(t, party, recipe, fp_draw_between(t, 2, fp_most_calls(t, MOST_CALLS)));
 }
 
-void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds)
+void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds, int bits)
 {
-    enum { CALLS = 1100 };
+    enum { BEYOND = 76 };
     repeat(t, party, (fp_recipe){.kinds = kinds, .elements = 1, .never_empty = true},
-           fp_most_calls(t, CALLS));
+           fp_most_calls(t, (1 << bits) + BEYOND));
 }

@@ -17,7 +17,7 @@ static void add_epochs(fp_script *script, int window, const fp_epochs_recipe *re
     }
 }
 
-unsigned fp_draw_options(fp_case *t, int chances)
+unsigned fp_draw_options(fp_case *t, int chances, unsigned left_out)
 {
     static const struct {
         unsigned option;
@@ -34,7 +34,7 @@ unsigned fp_draw_options(fp_case *t, int chances)
                    {FP_LARGE_COUNT_CALLS, "large_count_calls"}};
     unsigned drawn = 0;
     for (int i = 0; i < FP_LENGTH(options); i++) {
-        if (fp_one_in(t, chances)) {
+        if (fp_one_in(t, chances) && !(options[i].option & left_out)) {
             drawn |= options[i].option;
             fp_param(t, "option", options[i].name);
         }

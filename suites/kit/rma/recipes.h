@@ -63,7 +63,7 @@ typedef struct {
 void fp_play_transfer(fp_case *t, fp_transfer_recipe recipe);
 
 /* Some of the options that go with any script and with each other. Sets `option`. */
-unsigned fp_draw_options(fp_case *t, int chances);
+unsigned fp_draw_options(fp_case *t, int chances, unsigned left_out);
 
 /* Regions that suit any call, mostly with derived types. The script must have its pairing. */
 void fp_add_generated_regions(fp_script *script, int window, size_t most_bytes);
