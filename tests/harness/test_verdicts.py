@@ -41,6 +41,11 @@ def test_a_wrong_byte_is_explained_and_replays(user, library):
     assert replayed.line("allreduce")["message"] == line["message"]
 
 
+def test_a_replay_is_as_patient_as_its_run(user):
+    user.add_stack(misbehave="wrong")
+    assert "--timeout 45 " in user.run("--timeout", "45").line("allreduce")["replay"]
+
+
 @BOTH
 @pytest.mark.parametrize("how", ["crash", "leave"])
 def test_the_run_carries_on_after_a_rank_is_lost(user, library, how):

@@ -10,6 +10,7 @@ from fencepost.launch import Case
 from fencepost.placement import Cluster
 from fencepost.records import TestInfo
 from fencepost.results import Result, Verdict
+from fencepost.running.run_options import USUAL_TIMEOUT
 from fencepost.stacks import Stack
 from fencepost.variants import Variant
 
@@ -85,6 +86,8 @@ class Request:
             words += ["--ppn", str(check.ppn)]
         if self.seed != 1:
             words += ["--seed", str(self.seed)]
+        if self.timeout > USUAL_TIMEOUT:
+            words += ["--timeout", f"{self.timeout:g}"]
         return shlex.join([*words, "--case", str(case)])
 
 

@@ -9,6 +9,7 @@ from fencepost.errors import FencepostError, suggestion
 from fencepost.launch import Case
 
 MOST_RANKS = 4096
+USUAL_TIMEOUT = 10
 
 T = TypeVar("T")
 
@@ -25,8 +26,8 @@ class Profile:
 
 
 _PROFILES = {
-    "smoke": Profile((1, 2, 3, 4), 10),
-    "standard": Profile((1, 2, 3, 4), 10),
+    "smoke": Profile((1, 2, 3, 4), USUAL_TIMEOUT),
+    "standard": Profile((1, 2, 3, 4), USUAL_TIMEOUT),
     "nightly": Profile((1, 2, 3, 4, 5, 7, 8), 60, has_daily_seed=True),
 }
 
