@@ -18,6 +18,24 @@ FP_TEST(datatypes, every_constructor, "5.1.2", .cases = 1200, .pairwise = true)
         fp_check_collective_on(t, &party, recipe);
 }
 
+/* Data that is packed at one end and not at the other must be cut alike at both. */
+FP_TEST(datatypes, long_item_meets_plain_data, "5.1.11", .cases = 320, .min_ranks = 2,
+        .pairwise = true)
+{
+    fp_check_collective(t, fp_long_item_recipe(t, FP_MOVING_KINDS));
+}
+
+/* A library that reduces a segment at a time finds no item that fits. */
+FP_TEST(datatypes, long_items_reduced, "6.9.5", .cases = 48, .min_ranks = 2, .pairwise = true)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = FP_REDUCING_KINDS,
+                                       .types = FP_DERIVED_TYPES,
+                                       .ops = FP_BOTH_USER_OPS,
+                                       .least_bytes = 28 << 10,
+                                       .has_long_items = true,
+                                       .never_empty = true});
+}
+
 FP_TEST(datatypes, every_pair_of_constructors, "5.1.2", .cases = 1280, .pairwise = true)
 {
     fp_check_collective(t, fp_nested_recipe(FP_MOVING_KINDS));
@@ -125,6 +143,14 @@ FP_TEST(datatypes, empty_block_beyond_the_bounds, "5.1.2", .cases = 40)
 FP_TEST(datatypes, transposing_types, "5.1.2", .cases = 40)
 {
     check_spaced(t, FP_TRANSPOSED, FP_MOVING_KINDS);
+}
+
+FP_TEST(datatypes, matrix_tiles, "5.1.3", .cases = 120, .pairwise = true)
+{
+    fp_check_collective(t, (fp_recipe){.kinds = FP_MOVING_KINDS & ~FP_ONLY(FP_ALLTOALLW),
+                                       .types = FP_SPACED_TYPES,
+                                       .spacing = FP_TILE,
+                                       .elements = 6 * fp_draw_between(t, 1, 4)});
 }
 
 FP_TEST(datatypes, reversed_vectors, "5.1.2", .cases = 40)

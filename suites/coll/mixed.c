@@ -35,6 +35,31 @@ FP_TEST(mixed, any_op_on_long_data, "6.9.2", .cases = 216, .min_ranks = 2)
         fp_check_collective_on(t, &party, recipe);
 }
 
+static void check_commonest(fp_case *t, unsigned kinds)
+{
+    fp_recipe recipe = {.kinds = kinds,
+                        .basic = fp_find_basic(fp_enumerate(t, 2) ? MPI_DOUBLE : MPI_INT),
+                        .every_root = true,
+                        .never_empty = true,
+                        .tries_both_placings = kinds & FP_REDUCING_KINDS};
+    fp_param_basic(t, recipe.basic);
+    recipe.least_bytes = (2100 << 2 * fp_draw(t, 2)) / fp_crowding(t) + 1;
+    fp_party party;
+    if (fp_choose_party(t, fp_world_size(t), &party))
+        fp_check_collective_on(t, &party, recipe);
+}
+
+/* What programs do most, at the lengths where libraries leave their algorithms for short data. */
+FP_TEST(mixed, commonest_sums, "6.9", .cases = 96, .min_ranks = 3)
+{
+    check_commonest(t, FP_REDUCING_KINDS);
+}
+
+FP_TEST(mixed, commonest_moves, "6.1", .cases = 160, .min_ranks = 3)
+{
+    check_commonest(t, FP_MOVING_KINDS);
+}
+
 FP_TEST(mixed, zero_counts, "6.1", .cases = 288)
 {
     fp_party party;
@@ -61,7 +86,7 @@ FP_TEST(mixed, long_sums_in_place_and_not, "6.9", .cases = 12, .min_ranks = 3)
 {
     fp_recipe recipe = {.kinds = FP_KINDS(FP_REDUCE, FP_ALLREDUCE) | FP_KINDS(FP_SCAN, FP_EXSCAN),
                         .forms = FP_ANY_FORM,
-                        .least_bytes = 256 << 10,
+                        .least_bytes = 512 << 10,
                         .most_starts = 2,
                         .never_empty = true,
                         .tries_both_placings = true};

@@ -158,6 +158,7 @@ typedef enum {
     FP_OUTLIER,    /* a list, of which one block is empty and lies beyond the others' bounds */
     FP_TRANSPOSED, /* the columns of a matrix in one type, which has no gaps */
     FP_WOVEN,      /* copies with gaps, which the next ones fill, so that the extent is the size */
+    FP_TILE,       /* a subarray of a matrix: in a corner, at an edge or in the middle */
     FP_REVERSED,   /* a vector with a negative stride and no gaps */
     FP_STAGGERED, /* blocks that are apart by the least that alignment allows, not by whole units */
     FP_STRIPED,   /* a vector whose blocks have up to 7 units, and so cross any power of two */

@@ -94,6 +94,20 @@ static fp_layout draw_woven_layout(fp_case *t, fp_type *unit, int units)
                            : (fp_layout){fp_strided_type(t, FP_CONTIGUOUS, item, 1, copies, 0), 1};
 }
 
+static fp_layout draw_tile_layout(fp_case *t, fp_type *unit, int units)
+{
+    enum { MOST_ROWS = 8 };
+    int rows = 2;
+    while (rows < MOST_ROWS && units % rows != 0)
+        rows++;
+    int lengths[] = {units % rows ? 1 : rows, units % rows ? units : units / rows};
+    fp_type outline = {.shape = FP_SUBARRAY, .child = unit, .axis_count = FP_LENGTH(lengths)};
+    outline.fortran_order = fp_one_in(t, 4);
+    for (int a = 0; a < outline.axis_count; a++)
+        outline.axes[a] = (fp_axis){lengths[a] + 2, lengths[a], fp_draw(t, 3), lengths[a], 1};
+    return (fp_layout){fp_make_type(t, outline), 1};
+}
+
 /* Equal blocks, each as long as the greatest number up to 7 that leaves several. */
 static fp_layout draw_regular_layout(fp_case *t, fp_spacing spacing, fp_type *unit, int units)
 {
@@ -127,13 +141,15 @@ static fp_type *draw_heir(fp_case *t, fp_type *resized)
 fp_layout fp_spaced_layout(fp_case *t, fp_spacing spacing, fp_type *unit, int units)
 {
     static const char *const names[FP_SPACINGS] = {
-        "descending", "stationary", "padded", "wide",     "shifted",   "hollow",
-        "outlier",    "transposed", "woven",  "reversed", "staggered", "striped"};
+        "descending", "stationary", "padded", "wide",     "shifted",   "hollow", "outlier",
+        "transposed", "woven",      "tile",   "reversed", "staggered", "striped"};
     fp_param(t, "special_layout", names[spacing]);
     if (spacing >= FP_WIDE && units == 0)
         return (fp_layout){unit, 0};
     if (spacing >= FP_REVERSED)
         return draw_regular_layout(t, spacing, unit, units);
+    if (spacing == FP_TILE)
+        return draw_tile_layout(t, unit, units);
     if (spacing == FP_WOVEN)
         return draw_woven_layout(t, unit, units);
     if (spacing == FP_TRANSPOSED)
@@ -208,6 +224,11 @@ fp_layout fp_deceptive_layout(fp_case *t, const char *role, fp_type *unit, int u
         places[0] = places[1];
         places[1] = first;
     }
-    return fp_noted_layout(
-        t, role, (fp_layout){make_placed(t, shape, unit, units / count, places, count), 1});
+    int length = units / count;
+    if (fp_one_in(t, 2)) { /* which a library has to flatten first */
+        unit = fp_strided_type(t, FP_CONTIGUOUS, unit, 1, length, 0);
+        length = 1;
+    }
+    return fp_noted_layout(t, role,
+                           (fp_layout){make_placed(t, shape, unit, length, places, count), 1});
 }

@@ -85,6 +85,13 @@ static const fp_basic *choose_number(fp_case *t)
     return fp_choose_basic(t, FP_C_INTEGER | FP_FLOATING);
 }
 
+static const fp_basic *choose_usual_number(fp_case *t)
+{
+    const fp_basic *basic = fp_find_basic(fp_one_in(t, 2) ? MPI_DOUBLE : MPI_INT);
+    fp_param_basic(t, basic);
+    return basic;
+}
+
 /* Yields the elements' final values on their owner, and zeroes elsewhere. */
 static int *leave_arena(fp_case *t, const arena *a)
 {
@@ -202,15 +209,17 @@ FP_TEST(atomics, other_ops_lose_no_update, "12.7.1", .cases = 48, .min_ranks = 2
 FP_TEST(atomics, single_beside_bulk, "12.7.1", .cases = 48, .min_ranks = 2)
 {
     arena a;
-    int length = fp_choose_int(t, "elements", 2, 300);
-    if (!enter_arena(t, choose_number(t), length, &a))
+    bool is_long = fp_enumerate(t, 3) == 2, takes_turns = fp_choose_flag(t, "takes_turns", 2);
+    int length = fp_choose_int(t, "elements", is_long ? 1024 : 2, is_long ? 4200 : 300);
+    const fp_basic *basic = is_long ? choose_usual_number(t) : choose_number(t);
+    if (!enter_arena(t, basic, length, &a))
         return;
     unsigned char *ones = fp_alloc(t, (size_t)length, a.basic->extent);
     for (int i = 0; i < length; i++)
         fp_store_number(a.basic, 1, ones + i * a.basic->extent);
     MPI_Datatype type = a.basic->handle;
-    for (int i = 0; i < a.rounds; i++) {
-        if (a.window->comm.rank % 2 == 0) {
+    for (int i = 0; i < a.rounds; i += is_long ? 5 : 1) {
+        if ((a.window->comm.rank + takes_turns * i) % 2 == 0) {
             fetch(&a, 0, MPI_SUM, 1);
             continue;
         }

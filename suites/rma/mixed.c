@@ -308,6 +308,11 @@ FP_TEST(mixed, woven_copies, "5.1.7", .cases = 36, .pairwise = true)
     play_spaced(t, FP_WOVEN, FP_ORIGIN << fp_enumerate(t, 3), BULK_CALLS);
 }
 
+FP_TEST(mixed, matrix_tiles, "5.1.3", .cases = 96, .pairwise = true)
+{
+    play_spaced(t, FP_TILE, FP_ORIGIN << fp_enumerate(t, 3), BULK_CALLS);
+}
+
 FP_TEST(mixed, reversed_vectors, "5.1.2", .cases = 24, .pairwise = true)
 {
     play_spaced(t, FP_REVERSED, FP_ORIGIN << fp_enumerate(t, 3), BULK_CALLS);
@@ -433,6 +438,19 @@ FP_TEST(mixed, skewed_narrow_elements, "12.3", .cases = 120, .pairwise = true)
                                              .pairing = pairing,
                                              .most_bytes = call < FP_FETCH_AND_OP ? FP_TINY : 0,
                                              .options = FP_SKEWED_REGIONS});
+}
+
+/* Networks move long data directly only from some addresses, and the rest by another path. */
+FP_TEST(mixed, long_skewed_bytes, "12.3", .cases = 48, .min_ranks = 2, .pairwise = true)
+{
+    fp_transfer_recipe recipe = {.calls = FP_ONLY(fp_enumerate(t, FP_FETCH_AND_OP)),
+                                 .pairing = {fp_find_op(MPI_BXOR), fp_find_basic(MPI_BYTE)},
+                                 .options = FP_SKEWED_REGIONS};
+    fp_param_basic(t, recipe.pairing.basic);
+    if (fp_enumerate(t, 2))
+        fp_skew_buffers(t);
+    recipe.units = fp_draw_pipelined_elements(t, 1);
+    fp_play_transfer(t, recipe);
 }
 
 FP_TEST(mixed, buffers_in_another_window, "12.3", .cases = 144, .pairwise = true)

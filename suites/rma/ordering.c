@@ -104,6 +104,24 @@ FP_TEST(accumulate, ordering_as_hinted, "12.7.2", .cases = 48)
     fp_observe_cells(t, window, "cells", length);
 }
 
+/* At times a long put or get of further cells, behind which a library may queue some calls. */
+static fp_access *choose_blocker(fp_case *t, const fp_window *window, int *cells)
+{
+    if (!fp_choose_flag(t, "behind_a_long_transfer", 4))
+        return NULL;
+    FP_DESCRIBE(t, "and before them, %d cells further on than it says:", *cells);
+    fp_access *blocker =
+        fp_draw_access(t, (fp_access_recipe){.call = fp_one_in(t, 2) ? FP_GET : FP_PUT,
+                                             .shortest = 1100,
+                                             .longest = 9000,
+                                             .has_dense_target = true,
+                                             .has_dense_buffers = true,
+                                             .is_local = window->comm.size == 1});
+    blocker->first = *cells;
+    *cells += blocker->count;
+    return blocker;
+}
+
 /* Libraries route by call, size and layout: hardware atomics, messages, or lock, get and put. */
 static void check_unlike_calls(fp_case *t, fp_window *window, bool is_ordered)
 {
@@ -130,10 +148,13 @@ static void check_unlike_calls(fp_case *t, fp_window *window, bool is_ordered)
         chain[i] = fp_draw_access(t, link);
         cells = chain[i]->end > cells ? chain[i]->end : cells;
     }
+    fp_access *blocker = choose_blocker(t, window, &cells);
     fp_open_planned_cells(t, window, cells);
     int target = (window->comm.rank + 1) % window->comm.size;
 
     fp_begin_epoch_to(window, sync, target);
+    if (blocker)
+        fp_issue_access(t, blocker, window, target);
     for (int i = 0; i < count; i++)
         fp_issue_access(t, chain[i], window, target);
     for (int i = 0; i < count; i++)

@@ -30,6 +30,12 @@ FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 640, .pairwise =
     fp_check_exchange_on_a_ring(t, fp_nested_recipe(FP_NEIGHBOR_KINDS));
 }
 
+FP_TEST(neighbor, long_item_meets_plain_data, "5.1.11", .cases = 160, .min_ranks = 2,
+        .pairwise = true)
+{
+    fp_check_exchange_on_a_ring(t, fp_long_item_recipe(t, FP_NEIGHBOR_KINDS));
+}
+
 FP_TEST(neighbor, overlapping_copies, "5.1.7", .cases = 48, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(

@@ -105,6 +105,7 @@ typedef struct {
     int spared_parity; /* 1 or 2: the even or odd members of a reduce-scatter aren't in place */
     fp_filler filler;
     fp_anchor anchor;
+    bool stays_near[FP_DIRECTIONS]; /* whatever the anchor */
     fp_contact contact;
     bool frees_early; /* the datatypes and the operation, once the request exists */
     int most_starts;

@@ -26,6 +26,7 @@ typedef struct {
     int units; /* in a portion */
     fp_layout layouts[MOST_LAYOUTS];
     int layout_count;
+    const fp_layout *forced; /* on the side that is being drawn */
     const fp_type *first_used;
     int *portions;       /* by key; NULL in a crowd */
     int latest_portions; /* -1 at first */
@@ -261,7 +262,7 @@ static void make_blocks(drawing *d, fp_member *member, fp_direction direction)
 /* Turns portions into counts of one type, and yields the layout of the first block. */
 static fp_layout give_type(drawing *d, fp_block *blocks, int count, int empty_type_chances)
 {
-    fp_layout portion = d->layouts[fp_draw(d->t, d->layout_count)];
+    fp_layout portion = d->forced ? *d->forced : d->layouts[fp_draw(d->t, d->layout_count)];
     assert(portion.type);
     if (blocks[0].type) /* its link's, and all of the layouts have one count */
         portion.type = blocks[0].type;
@@ -343,9 +344,12 @@ void fp_draw_moving_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
     d.is_void = recipe.types == FP_EMPTY_TYPES && fp_one_in(t, 3);
     draw_layouts(&d, most_blocks_of(&d));
     draw_amounts(&d);
+    int spaces_send = recipe.spaces_one && fp_enumerate(t, 2);
+    d.forced = recipe.spaces_one ? &d.layouts[spaces_send] : NULL;
     if (d.spreads[FP_SEND] != FP_NO_BUFFER)
         draw_sides(&d, FP_SEND);
     if (recipe.spacing == FP_STATIONARY) /* that layout is the last, and can't be written */
         d.layout_count--;
+    d.forced = recipe.spaces_one ? &d.layouts[!spaces_send] : NULL;
     draw_sides(&d, FP_RECV);
 }

@@ -181,17 +181,18 @@ static void prepare_side(fp_case *t, fp_collective_op *op, fp_direction directio
         return;
     fp_side side = call->own->sides[direction];
     fp_buffer *buffer = &op->buffers[direction];
+    fp_anchor anchor = call->stays_near[direction] ? FP_NEAR : call->anchor;
     MPI_Aint shift = 0;
     if (!buffer->memory) {
         *buffer = plan_side(t, op, direction, FP_GUARD_BYTES);
-        shift = place(t, buffer, call->anchor);
+        shift = place(t, buffer, anchor);
     }
-    if (call->anchor != FP_NEAR)
+    if (anchor != FP_NEAR)
         side = shifted_side(t, call, side, spread, shift);
     op->passed[direction] = side;
 
     fp_side_arguments *arguments = &op->arguments.sides[direction];
-    arguments->buffer = call->anchor == FP_AT_BOTTOM ? MPI_BOTTOM : (char *)buffer->base - shift;
+    arguments->buffer = anchor == FP_AT_BOTTOM ? MPI_BOTTOM : (char *)buffer->base - shift;
     arguments->count = side.each.count;
     arguments->type = fp_handle(t, side.each.type);
     if (spread >= FP_VARYING_BLOCKS)

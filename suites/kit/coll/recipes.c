@@ -62,6 +62,10 @@ static void choose_options(fp_case *t, fp_collective *call, fp_recipe recipe)
     if (recipe.distant)
         call->anchor = (fp_anchor)fp_draw_between(t, FP_FAR_ABOVE,
                                                   traits->reduces ? FP_FAR_BELOW : FP_AT_BOTTOM);
+    if (recipe.distant && call->kind > FP_BCAST && !traits->reduces && fp_one_in(t, 2)) {
+        static const char *const sides[FP_DIRECTIONS] = {"send", "recv"};
+        call->stays_near[fp_choose_name(t, "near_side", sides, FP_DIRECTIONS)] = true;
+    }
     static const char *const contacts[] = {"send_first", "recv_first"};
     bool may_touch = !recipe.distant && !recipe.keeps_apart && !call->in_place;
     if (may_touch && call->kind > FP_BCAST && fp_one_in(t, 8))
@@ -213,6 +217,9 @@ fp_collective fp_choose_collective(fp_case *t, const fp_party *party, fp_recipe 
     if (fp_keeps_params(t))
         note_sides(t, &call);
     fp_describe_collective(t, &call);
+    if (call.stays_near[FP_SEND] || call.stays_near[FP_RECV])
+        FP_DESCRIBE(t, "  but the %s buffer's data are at its address",
+                    call.stays_near[FP_SEND] ? "send" : "receive");
     return call;
 }
 

@@ -41,7 +41,7 @@ typedef struct {
     fp_spacing spacing;
     fp_shape shape; /* for FP_SIBLING_TYPES */
     fp_op_choice ops;
-    const fp_basic *basic; /* for a call that only moves, if that isn't to be drawn */
+    const fp_basic *basic; /* if that isn't to be drawn; a reduction is then a sum */
     fp_layout (*make_layout)(fp_case *t, fp_type *unit, int units); /* in place of the spacing's */
     size_t most_bytes; /* of a block, as for fp_choose_elements */
     int least_bytes;   /* of a block, which is then up to half as long again */
@@ -62,9 +62,11 @@ typedef struct {
     bool unlike_ways;     /* two neighbours may send each other different amounts */
     bool guards_lists;    /* lists of arguments can't be written, nor read beyond their end */
     bool favours_columns; /* derived types whose copies lie between each other's elements */
+    bool has_long_items;  /* a reduction's data are in a few items of a derived type */
     bool strays;          /* empty blocks have displacements far outside the buffer */
     bool every_root;      /* enumerates 4, which on more ranks stand for the others */
     bool spaces_all;      /* with FP_SPACED_TYPES, every side is */
+    bool spaces_one;      /* or just the sending or the receiving side, enumerated */
     bool keeps_apart;     /* the two buffers never touch */
     bool tries_both_placings; /* of a reduction with one count, as FP_EVERY_OP does too */
     bool among_several;       /* the case has other calls, so kind and form aren't enumerated */
@@ -83,6 +85,10 @@ fp_recipe fp_enumerate_constructed_recipe(fp_case *t, unsigned kinds);
 /* For a call that only moves. Enumerates 8 constructors, each over each of the 8. */
 fp_recipe fp_nested_recipe(unsigned kinds);
 
+/* For a call that only moves. One side is a long item with gaps, by each of 8 constructors, and the
+ * other is plain; both ways round. */
+fp_recipe fp_long_item_recipe(fp_case *t, unsigned kinds);
+
 /* Every block is a vector of tens of KiB, with runs of an odd length. */
 fp_recipe fp_long_face_recipe(fp_case *t, unsigned kinds);
 /* Every block is hundreds of KiB of structs. */
@@ -100,6 +106,7 @@ fp_recipe fp_long_records_recipe(unsigned kinds);
  *               zero_amount or other_amount
  *   contact     send_first or recv_first: one buffer begins where the other ends
  *   anchor      near, far_above, far_below or bottom
+ *   near_side   send or recv, if the anchor holds only for the other
  *   blocks      zero_count, all_zero (a list of counts), empty_type, uneven, gaps, shuffled,
  *               negative, unlike_types, unlike_ways, one_way_empty, lopsided, reread, stray,
  *               slabs

@@ -60,7 +60,8 @@ void fp_draw_reducing_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
     fp_op_choice ops = recipe.ops;
     if ((recipe.types != FP_BASIC_TYPES || recipe.distant) && ops != FP_BOTH_USER_OPS)
         ops = FP_USER_OP;
-    call->reduction = fp_choose_reduction(t, ops, call->party.size);
+    call->reduction = recipe.basic ? fp_sum_of(t, recipe.basic, call->party.size)
+                                   : fp_choose_reduction(t, ops, call->party.size);
     bool is_record =
         recipe.types == FP_RECORDS || (recipe.types == FP_DERIVED_TYPES && fp_one_in(t, 8));
     fp_type *type = is_record ? fp_choose_record(t) : fp_basic_type(t, call->reduction.basic);
@@ -70,7 +71,8 @@ void fp_draw_reducing_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
     int count =
         fp_choose_block_elements(t, call, recipe, (size_t)(type->extent * (units ? units : 1)));
     /* Long data in fewer items than ranks, each longer than a segment. */
-    if (is_derived && recipe.types != FP_SPACED_TYPES && count > FEW_ITEMS && fp_one_in(t, 5)) {
+    if (is_derived && recipe.types != FP_SPACED_TYPES && count > FEW_ITEMS &&
+        (recipe.has_long_items || fp_one_in(t, 5))) {
         int items = fp_choose_int(t, "long_items", 1, FEW_ITEMS);
         units *= count / items;
         count = items;

@@ -168,15 +168,25 @@ static fp_pairing choose_pairing(fp_case *t, fp_op_choice choice)
     }
 }
 
+static fp_reduction reduction_by(fp_pairing pairing, int terms)
+{
+    return (fp_reduction){
+        pairing.op->name, pairing.op, true, pairing.basic, {pairing.op->effect, terms, 0}};
+}
+
+fp_reduction fp_sum_of(fp_case *t, const fp_basic *basic, int terms)
+{
+    fp_param(t, "op", "MPI_SUM");
+    return reduction_by((fp_pairing){fp_find_op(MPI_SUM), basic}, terms);
+}
+
 fp_reduction fp_choose_reduction(fp_case *t, fp_op_choice choice, int terms)
 {
     if (choice == FP_USER_OP || (choice == FP_MIXED_OP && fp_one_in(t, 2)))
         return choose_user_reduction(t, fp_one_in(t, 3));
     if (choice == FP_BOTH_USER_OPS)
         return choose_user_reduction(t, fp_enumerate(t, 2));
-    fp_pairing pairing = choose_pairing(t, choice);
-    return (fp_reduction){
-        pairing.op->name, pairing.op, true, pairing.basic, {pairing.op->effect, terms, 0}};
+    return reduction_by(choose_pairing(t, choice), terms);
 }
 
 static void forget(void *object)

@@ -118,6 +118,25 @@ fp_recipe fp_nested_recipe(unsigned kinds)
                        .never_empty = true};
 }
 
+static fp_layout make_one_gapped(fp_case *t, fp_type *unit, int units)
+{
+    return fp_gapped_layout(t, "data", unit, units, 1);
+}
+
+fp_recipe fp_long_item_recipe(fp_case *t, unsigned kinds)
+{
+    const fp_basic *basic = fp_find_basic(MPI_DOUBLE);
+    fp_param_basic(t, basic);
+    return (fp_recipe){.kinds = kinds,
+                       .types = FP_SPACED_TYPES,
+                       .basic = basic,
+                       .make_layout = make_one_gapped,
+                       .elements = 12 * (1 + fp_draw_between(t, 90, 200) / fp_crowding(t)),
+                       .spaces_one = true,
+                       .is_uniform = true,
+                       .never_empty = true};
+}
+
 fp_recipe fp_long_face_recipe(fp_case *t, unsigned kinds)
 {
     enum { RUN = 7 };
