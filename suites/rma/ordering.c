@@ -198,8 +198,7 @@ FP_TEST(accumulate, ordering_of_overlapping_ranges, "12.7.2", .cases = 360, .pai
     fp_window *window = fp_plan_cells_of(t, fp_choose_flavour(t), 1);
     if (!window)
         return;
-    fp_open_planned_cells(t, window, CELLS);
-    int target = (window->comm.rank + 1) % window->comm.size;
+    int target = (window->comm.rank + 1) % window->comm.size, cells = CELLS;
     fp_access *pair[2];
     for (int i = 0; i < 2; i++) {
         fp_access_recipe recipe = {.op = MPI_REPLACE,
@@ -213,8 +212,12 @@ FP_TEST(accumulate, ordering_of_overlapping_ranges, "12.7.2", .cases = 360, .pai
         pair[i]->first = i ? first : FIRST;
         FP_DESCRIBE(t, "  but %d cells further on", pair[i]->first);
     }
+    fp_access *blocker = choose_blocker(t, window, &cells);
+    fp_open_planned_cells(t, window, cells);
 
     fp_begin_epoch_to(window, sync, target);
+    if (blocker)
+        fp_issue_access(t, blocker, window, target);
     for (int i = 0; i < 2; i++)
         fp_issue_access(t, pair[i], window, target);
     fp_end_epoch_to(window, sync, target);
