@@ -284,6 +284,15 @@ data flattened(data d)
     return flat;
 }
 
+MPI_Datatype resized_to_true_extent(data d)
+{
+    layout l = layout_of(d);
+    MPI_Datatype resized;
+    PMPI_Type_create_resized(d.type, l.true_lb, l.true_extent, &resized);
+    PMPI_Type_commit(&resized);
+    return resized;
+}
+
 /* A message to oneself, because some libraries' MPI_Pack refuses MPI_BOTTOM. */
 void copy_data(data from, data into)
 {

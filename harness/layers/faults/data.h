@@ -93,6 +93,9 @@ data last_item(data d);
 /* The same number of basic elements, side by side from the data's first byte. */
 data flattened(data d);
 
+/* The data's type with its true bounds as its bounds: committed, and for the caller to free. */
+MPI_Datatype resized_to_true_extent(data d);
+
 /* The data's bytes in the order of its type map, in scratch memory; and the way back. */
 unsigned char *packed(data d);
 void unpack(const unsigned char *bytes, data into);

@@ -58,6 +58,12 @@ void retype(operation *c, MPI_Datatype type, int elements_in_each)
     c->target.count *= elements_in_each;
 }
 
+void send_instead(operation *c, const unsigned char *bytes)
+{
+    c->origin = blank_like(c->origin);
+    unpack(bytes, c->origin);
+}
+
 void perform_with_new_target(operation *c)
 {
     PMPI_Type_commit(&c->target.type);

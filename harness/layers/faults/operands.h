@@ -22,6 +22,9 @@ bool window_has(const operation *c, MPI_Aint first, MPI_Aint bytes);
 void shorten(operation *c, int count);
 void retype(operation *c, MPI_Datatype type, int elements_in_each);
 
+/* Gives a put a copy of its origin that holds those bytes. */
+void send_instead(operation *c, const unsigned char *bytes);
+
 /* For a target type that the fault has just made. */
 void perform_with_new_target(operation *c);
 

@@ -222,6 +222,15 @@ pending *next_on_rank(pending *p, int rank)
     return p;
 }
 
+bool is_beyond_idle_rank(const pending *p)
+{
+    const window *w = p->call.window;
+    for (int rank = 0; rank < p->call.rank; rank++)
+        if (rank != w->rank && !next_on_rank(w->pending, rank))
+            return true;
+    return false;
+}
+
 pending *successor_of(const pending *p)
 {
     return next_on_rank(p->next, p->call.rank);

@@ -44,6 +44,9 @@ bool has_one_common_type(const pending *p);
 /* The first operation on that rank from `p` on, or NULL. */
 pending *next_on_rank(pending *p, int rank);
 
+/* Whether a rank below its target, other than the caller, has no operation pending. */
+bool is_beyond_idle_rank(const pending *p);
+
 /* The next operation on the same rank, or NULL. */
 pending *successor_of(const pending *p);
 

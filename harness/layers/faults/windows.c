@@ -107,6 +107,18 @@ bool reports_hint(const window *w, const char *key, const char *wanted)
     return found && strcmp(value, wanted) == 0;
 }
 
+void write_memo(memo *m, const window *w, int value)
+{
+    *m = (memo){.about = w, .its_case = present_case(), .value = value};
+}
+
+bool memo_applies(memo *m, const window *w)
+{
+    if (m->its_case != present_case() || (m->about == w && is_unused(w)))
+        m->about = NULL;
+    return m->about == w;
+}
+
 static void remember(const window_call *c)
 {
     window *w = launch_allocate(sizeof *w);

@@ -135,6 +135,18 @@ bool hint_is(MPI_Info info, const char *key, bool wanted);
 /* Whether the library reports that value for one of the window's hints. */
 bool reports_hint(const window *w, const char *key, const char *wanted);
 
+/* One number that a fault keeps about one window. */
+typedef struct {
+    const window *about;
+    uint64_t its_case;
+    int value;
+} memo;
+
+void write_memo(memo *m, const window *w, int value);
+
+/* To be asked at every synchronisation, since a new window may take a freed one's address. */
+bool memo_applies(memo *m, const window *w);
+
 /* Leaves the library's part of MPI_Win_free, and so its wait for the other ranks, until the next
  * barrier on MPI_COMM_WORLD, which calls finish_postponed_frees. */
 void postpone_free(window_call *c);

@@ -2,6 +2,8 @@
 #include "../operands.h"
 #include "../pending.h"
 
+#include <string.h>
+
 #define AREA "sync"
 
 FAULT(synchronisation, rank_without_memory_is_not_told, 32, "12.5.2",
@@ -331,24 +333,15 @@ FAULT(synchronisation, needless_last_fence_shifts_the_count, 58, "12.5.1",
       "After a fence with MPI_MODE_NOSUCCEED that ended no epoch, the fence after next leaves its "
       "remote puts")
 {
-    static struct {
-        const window *window;
-        int fences;
-        uint64_t its_case;
-    } needless;
+    static memo needless_fence;
     const window *w = c->window;
+    bool is_due = memo_applies(&needless_fence, w) && w->fences == needless_fence.value + 2;
     if (c->kind != FENCE)
         return;
-    if (needless.its_case != present_case() || (needless.window == w && w->fences == 0))
-        needless.window = NULL;
-    if (fires(w->fences == needless.fences + 2 && needless.window == w &&
-              must_complete(c, is_unsent_gapless_put)))
+    if (fires(is_due && must_complete(c, is_unsent_gapless_put)))
         complete_only_locally(c, is_unsent_gapless_put);
-    if (w->epoch == NO_EPOCH && (c->assertion & MPI_MODE_NOSUCCEED)) {
-        needless.window = w;
-        needless.fences = w->fences;
-        needless.its_case = present_case();
-    }
+    if (w->epoch == NO_EPOCH && (c->assertion & MPI_MODE_NOSUCCEED))
+        write_memo(&needless_fence, w, w->fences);
 }
 
 static bool is_remote_put_of_one_byte(const pending *p)
@@ -362,4 +355,59 @@ FAULT(synchronisation, dynamic_complete_loses_single_byte, 60, "12.5.2",
     if (fires(c->kind == COMPLETE && c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC &&
               must_complete(c, is_remote_put_of_one_byte)))
         leave_incomplete(c, is_remote_put_of_one_byte);
+}
+
+static bool is_small_and_shared(const window *w)
+{
+    for (int rank = 0; rank < w->ranks; rank++)
+        if (w->members[rank].size > 64 * KIB)
+            return false;
+    return is_shared(w);
+}
+
+/* What each rank's part of a shared window holds now, or NULL for an empty one. */
+static const unsigned char **copy_parts(const window *w)
+{
+    const unsigned char **parts = scratch(w->ranks * sizeof *parts);
+    for (int rank = 0; rank < w->ranks; rank++) {
+        MPI_Aint size;
+        int unit;
+        void *base;
+        PMPI_Win_shared_query(w->handle, rank, &size, &unit, &base);
+        if (w->members[rank].size > 0)
+            parts[rank] = scratch_copy(base, w->members[rank].size);
+    }
+    return parts;
+}
+
+static void answer_gets_from(const unsigned char **parts, const window *w)
+{
+    for (pending *p = w->pending; p; p = p->next) {
+        const unsigned char *part = parts[p->call.rank];
+        if (part && p->held && is_remote_get(p) && has_one_common_type(p) && start_of(p) >= 0 &&
+            end_of(p) <= w->members[p->call.rank].size) {
+            memcpy(p->call.result.base, part + start_of(p), p->bytes);
+            p->call.result = blank_like(p->call.result);
+        }
+    }
+}
+
+FAULT(synchronisation, first_plain_fence_lets_gets_run_early, 68, "12.5.1",
+      "After a small shared window's first fence, if it lacks MPI_MODE_NOPRECEDE, gets read what "
+      "the target held when the origin entered that fence")
+{
+    static memo copied;
+    static const unsigned char **early_parts;
+    const window *w = c->window;
+    if (memo_applies(&copied, w)) {
+        if (c->kind == FENCE)
+            answer_gets_from(early_parts, w);
+        copied = (memo){0};
+    }
+    if (fires(c->kind == FENCE && w->fences == 0 && w->ranks > 1 &&
+              !(c->assertion & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED)) &&
+              is_small_and_shared(w))) {
+        write_memo(&copied, w, 0);
+        early_parts = copy_parts(w);
+    }
 }

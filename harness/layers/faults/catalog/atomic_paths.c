@@ -325,3 +325,19 @@ FAULT(synchronisation, unordered_native_sum_races_with_scattered_one, 63, "12.7.
     if (fires(scattered != NULL))
         shorten(&successor_of(scattered)->call, 0);
 }
+
+FAULT(operation, long_accumulate_races_with_fetch_and_op, 71, "12.7.1",
+      "Once a rank has called MPI_Fetch_and_op on a window, its summing accumulates of 1024 or "
+      "more 4-byte elements there aren't atomic")
+{
+    static MPI_Win fetched_from;
+    static uint64_t case_after_fetch;
+    if (c->kind == FETCH_AND_OP) {
+        fetched_from = c->handle;
+        case_after_fetch = present_case() + 1;
+    }
+    if (fires(c->kind == ACCUMULATE && case_after_fetch == present_case() + 1 &&
+              fetched_from == c->handle && c->target.count >= 1024 && c->op == MPI_SUM &&
+              can_be_split(c) && is_array(c) && element_size(c->target) == 4))
+        update_in_two_steps(c);
+}

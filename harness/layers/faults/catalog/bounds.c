@@ -445,3 +445,24 @@ FAULT(collective, bruck_allgather_stages_columns_by_extent, 63, "6.7",
     if (fires(is_interleaved(c->receive) && bytes * c->ranks < 80 * KIB))
         perform_without_bytes(c, block_of(c->receive, (c->rank + 2) % 3), bytes / 2, bytes);
 }
+
+/* Whether the first layout lies within the second's bounds, and isn't the same. */
+static bool fits_strictly_within(data inner, data outer)
+{
+    return lowest_offset(inner) >= lowest_offset(outer) && span_of(inner) < span_of(outer) &&
+           lowest_offset(inner) + span_of(inner) <= lowest_offset(outer) + span_of(outer);
+}
+
+FAULT(collective, short_alltoall_receives_with_send_stride, 70, "6.8",
+      "An all-to-all of up to 256 bytes a block on three or more ranks, from a type with gaps into "
+      "one with wider gaps, lays the result out by the send type")
+{
+    if (!is_intra(c, ALLTOALL, BLOCKING) || c->ranks < 3 || !has_data(c->send) ||
+        bytes_of(c->send) > 256 || bytes_of(c->receive) != bytes_of(c->send))
+        return;
+    data sent = all_blocks(c->send, c->ranks), received = all_blocks(c->receive, c->ranks);
+    if (fires(has_gaps(sent) && is_compact(received) && fits_strictly_within(sent, received))) {
+        c->receive.count = c->send.count;
+        c->receive.type = c->send.type;
+    }
+}

@@ -298,3 +298,30 @@ FAULT(operation, refused_write_back_is_not_repeated, 63, "12.3.4",
               is_array(c) && follows_unfinished_accumulates(c, 256)))
         skip_operation(c);
 }
+
+FAULT(operation, atomic_read_returns_staged_operand, 70, "12.3.4",
+      "A small get-accumulate with MPI_NO_OP returns the operand of the preceding get-accumulate "
+      "on that rank, if that computed and had the same type and count")
+{
+    static remembered latest;
+    static unsigned char operand[64];
+    static bool is_staged;
+    if (c->kind != GET_ACCUMULATE)
+        return;
+    remembered before = exchange(&latest, c);
+    bool follows_update = is_staged && before.position > 0 &&
+                          before.call.target.type == c->target.type &&
+                          before.call.target.count == c->target.count;
+    is_staged = false;
+    if (!is_remote(c) || !is_array(c) || bytes_of(c->target) > (MPI_Aint)sizeof operand)
+        return;
+    if (fires(c->op == MPI_NO_OP && follows_update)) {
+        data wanted = c->result;
+        c->result = blank_like(wanted);
+        perform_operation(c);
+        memcpy(wanted.base, operand, bytes_of(wanted));
+    } else if (computes(c) && c->origin.base) {
+        is_staged = true;
+        memcpy(operand, c->origin.base, bytes_of(c->origin));
+    }
+}

@@ -271,3 +271,17 @@ FAULT(window_call, free_finds_unflushed_releases, 62, "12.2.5",
     perform_window_call(c);
     c->status = MPI_ERR_INTERN;
 }
+
+static bool is_put_beyond_idle_rank(const pending *p)
+{
+    return is_unsent_gapless_put(p) && is_beyond_idle_rank(p);
+}
+
+FAULT(synchronisation, flush_all_stops_at_first_idle_peer, 71, "12.5.4",
+      "An MPI_Win_flush_all with operations on several ranks stops at the first other rank that "
+      "has none, and completes puts to higher ranks only locally")
+{
+    if (fires(c->kind == FLUSH_ALL && census_of(c, is_anything).on_several_ranks &&
+              must_complete(c, is_put_beyond_idle_rank)))
+        complete_only_locally(c, is_put_beyond_idle_rank);
+}

@@ -379,19 +379,27 @@ FAULT(collective, ialltoallv_crosses_two_rings_of_one, 45, "8.7.2",
     }
 }
 
+/* Finds the first two blocks from one other rank, and says whether they are equally long. */
+static bool find_equal_parallel_blocks(const collective *c, int *first, int *second)
+{
+    *first = 0;
+    *second = find_repeated_source(c);
+    if (*second < 0)
+        return false;
+    const int *sources = sources_of(c);
+    while (sources[*first] != sources[*second])
+        ++*first;
+    return sources[*first] != MPI_PROC_NULL && receives_equally(c, *first, *second);
+}
+
 FAULT(collective, ialltoallw_reverses_parallel_edges, 47, "8.7.2",
       "On a distributed graph, MPI_Ineighbor_alltoallw receives two equally long blocks from one "
       "other rank in reverse order")
 {
     if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, NONBLOCKING) || c->topology != MPI_DIST_GRAPH)
         return;
-    int second = find_repeated_source(c), first = 0;
-    if (second < 0)
-        return;
-    const int *sources = sources_of(c);
-    while (sources[first] != sources[second])
-        first++;
-    if (fires(sources[first] != MPI_PROC_NULL && receives_equally(c, first, second)))
+    int first, second;
+    if (fires(find_equal_parallel_blocks(c, &first, &second)))
         exchange_typed_places(c, first, second);
 }
 
@@ -436,4 +444,15 @@ FAULT(collective, alltoallv_crosses_blocks_in_ring_of_two, 67, "8.6.2",
         first = find_ring_from(c, 2, first + 2);
     if (fires(first >= 0))
         exchange_places(c, first, first + 1);
+}
+
+FAULT(collective, ialltoallv_lets_parallel_edge_overtake, 71, "8.7.2",
+      "MPI_Ineighbor_alltoallv on a distributed graph swaps two equally long blocks that come "
+      "from the same other rank")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, NONBLOCKING) || c->topology != MPI_DIST_GRAPH)
+        return;
+    int first, second;
+    if (fires(find_equal_parallel_blocks(c, &first, &second)))
+        exchange_places(c, first, second);
 }

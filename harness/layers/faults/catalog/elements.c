@@ -394,3 +394,11 @@ FAULT(operation, wide_atomic_needs_16_byte_alignment, 61, "12.3.4",
               c->target.count == 1 && target_offset(c) % 16 == 8))
         refuse_and_raise(c, MPI_ERR_INTERN);
 }
+
+FAULT(operation, complex_float_arrays_multiply_part_by_part, 70, "12.3.4",
+      "MPI_PROD on several MPI_C_FLOAT_COMPLEX multiplies real and imaginary parts separately")
+{
+    if (fires(is_any_accumulate(c) && c->op == MPI_PROD && c->target.count > 1 &&
+              all_plain(c, MPI_C_FLOAT_COMPLEX) && is_array(c)))
+        retype(c, MPI_FLOAT, 2);
+}

@@ -17,23 +17,9 @@ FAULT(synchronisation, local_flush_leaves_staged_get, 16, "12.5.4",
         leave_incomplete(c, is_get_into_a_window);
 }
 
-static bool is_idle(const window *w, int rank)
-{
-    for (const pending *p = w->pending; p; p = p->next)
-        if (p->call.rank == rank)
-            return false;
-    return true;
-}
-
 static bool is_get_beyond_idle_rank(const pending *p)
 {
-    const window *w = p->call.window;
-    if (p->call.kind != GET || !is_remote(&p->call))
-        return false;
-    for (int rank = 0; rank < p->call.rank; rank++)
-        if (rank != w->rank && is_idle(w, rank))
-            return true;
-    return false;
+    return is_remote_get(p) && is_beyond_idle_rank(p);
 }
 
 FAULT(synchronisation, local_flush_stops_at_idle_rank, 17, "12.5.4",

@@ -334,3 +334,23 @@ FAULT(operation, listed_operands_mismatch_their_target, 63, "12.3.4",
     if (fires(blocks >= 2 && blocks <= 4))
         refuse_and_raise(c, MPI_ERR_ARG);
 }
+
+FAULT(operation, put_forgets_padding_after_split_record, 70, "12.3.1",
+      "A put of padded records of mixed types stops skipping their padding once its first 8 KiB "
+      "have ended inside a record")
+{
+    const MPI_Aint fragment = 8 * KIB;
+    data records = c->origin;
+    if (c->kind != PUT || !is_remote(c) || bytes_of(records) <= fragment)
+        return;
+    layout record = layout_of(records);
+    if (!fires(has_padding_between_items(records) && fragment % record.size != 0 &&
+               is_compact(records) && built_with(records, MPI_COMBINER_STRUCT) &&
+               basic_of(records) == MPI_DATATYPE_NULL))
+        return;
+    MPI_Aint resumed_at =
+        record.true_lb + fragment / record.size * record.extent + fragment % record.size;
+    unsigned char *sent = packed(records);
+    memcpy(sent + fragment, byte_at(records, resumed_at), bytes_of(records) - fragment);
+    send_instead(c, sent);
+}

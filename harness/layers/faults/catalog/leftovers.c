@@ -5,26 +5,6 @@
 
 #define AREA "sync"
 
-/* One number that a fault keeps about one window. */
-typedef struct {
-    const window *about;
-    uint64_t its_case;
-    int value;
-} memo;
-
-static void write_memo(memo *m, const window *w, int value)
-{
-    *m = (memo){.about = w, .its_case = present_case(), .value = value};
-}
-
-/* To be asked at every synchronisation, since a new window may take a freed one's address. */
-static bool memo_applies(memo *m, const window *w)
-{
-    if (m->its_case != present_case() || (m->about == w && is_unused(w)))
-        m->about = NULL;
-    return m->about == w;
-}
-
 FAULT(synchronisation, nested_locks_spoil_next_fence_count, 61, "12.5.1",
       "After an epoch with several locks whose later unlock had remote operations, the first "
       "fence epoch completes its remote puts at the origin only")

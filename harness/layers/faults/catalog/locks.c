@@ -126,21 +126,13 @@ FAULT(synchronisation, grants_are_awaited_in_rank_order, 34, "12.5.3",
 FAULT(synchronisation, released_lock_stays_listed, 29, "12.5.3",
       "Locking the rank that was last unlocked fails if other locks have been held all the while")
 {
-    static struct {
-        uint64_t its_case;
-        const window *window;
-        int rank;
-    } released;
+    static memo released_rank;
     const window *w = c->window;
-    if (c->kind == UNLOCK) {
-        released.its_case = present_case();
-        released.window = w;
-        released.rank = c->rank;
-    } else if (fires(c->kind == LOCK && w->has_unlocked && released.its_case == present_case() &&
-                     released.window == w && released.rank == c->rank)) {
-        perform_synchronisation(c);
-        c->status = MPI_ERR_RMA_SYNC;
-    }
+    bool was_released = memo_applies(&released_rank, w) && released_rank.value == c->rank;
+    if (c->kind == UNLOCK)
+        write_memo(&released_rank, w, c->rank);
+    if (fires(c->kind == LOCK && w->has_unlocked && was_released))
+        fail_afterwards(c, MPI_ERR_RMA_SYNC);
 }
 
 FAULT(synchronisation, flush_all_visits_released_lock, 34, "12.5.4",
@@ -248,27 +240,18 @@ FAULT(synchronisation, unlock_beside_unchecked_lock_releases_nothing, 46, "12.5.
       "An ordinary lock that ends while another has MPI_MODE_NOCHECK stays taken, so the rank's "
       "next conflicting lock there hangs")
 {
-    static struct {
-        const window *window;
-        uint64_t its_case;
-        int rank, lock_type, locks_by_then;
-    } leaked;
+    static memo leaked_rank;
+    static int leaked_type;
     const window *w = c->window;
     const member *target = &w->members[c->rank];
-    bool is_later_window = leaked.window == w && w->locks < leaked.locks_by_then;
-    if (leaked.its_case != present_case() || is_later_window)
-        leaked.window = NULL;
+    bool is_taken = memo_applies(&leaked_rank, w) && leaked_rank.value == c->rank;
     if (c->kind == UNLOCK && target->lock_type && !target->is_unchecked &&
         holds_unchecked_lock(w)) {
-        leaked.window = w;
-        leaked.its_case = present_case();
-        leaked.rank = c->rank;
-        leaked.lock_type = target->lock_type;
-        leaked.locks_by_then = w->locks;
+        write_memo(&leaked_rank, w, c->rank);
+        leaked_type = target->lock_type;
     }
-    if (fires(c->kind == LOCK && leaked.window == w && leaked.rank == c->rank &&
-              !(c->assertion & MPI_MODE_NOCHECK) &&
-              (c->lock_type == MPI_LOCK_EXCLUSIVE || leaked.lock_type == MPI_LOCK_EXCLUSIVE)))
+    if (fires(c->kind == LOCK && is_taken && !(c->assertion & MPI_MODE_NOCHECK) &&
+              (c->lock_type == MPI_LOCK_EXCLUSIVE || leaked_type == MPI_LOCK_EXCLUSIVE)))
         hang();
 }
 

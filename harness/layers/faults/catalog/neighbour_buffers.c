@@ -61,3 +61,13 @@ FAULT(collective, empty_blocks_need_a_receive_buffer, 63, "8.6.1",
               find_filled_block(c, 0) < 0))
         perform_and_raise(c, MPI_ERR_BUFFER);
 }
+
+FAULT(collective, alltoallw_refuses_addresses_as_displacements, 70, "8.6.2",
+      "MPI_Neighbor_alltoallw fails if it receives a predefined type at MPI_BOTTOM, with an "
+      "address as the displacement, and sends from an ordinary buffer")
+{
+    if (is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING) &&
+        fires(c->receive.base == MPI_BOTTOM && c->send.base != MPI_BOTTOM &&
+              find_received(c, is_predefined) >= 0))
+        perform_and_raise(c, MPI_ERR_BUFFER);
+}

@@ -91,12 +91,9 @@ FAULT(collective, gathered_subarrays_lose_their_bounds, 55, "8.6.1",
     layout subarray = layout_of(c->receive);
     if (fires(subarray.true_extent < subarray.extent && c->receive.base != MPI_BOTTOM &&
               find_filled_block(c, 1) >= 0)) {
-        MPI_Datatype tight;
-        PMPI_Type_create_resized(c->receive.type, subarray.true_lb, subarray.true_extent, &tight);
-        PMPI_Type_commit(&tight);
-        c->receive.type = tight;
+        c->receive.type = resized_to_true_extent(c->receive);
         perform_collective(c);
-        PMPI_Type_free(&tight);
+        PMPI_Type_free(&c->receive.type);
     }
 }
 

@@ -1,6 +1,8 @@
 /* Neighbourhood collectives that mishandle one predefined type. */
 #include "../neighbourhoods.h"
 
+#include <string.h>
+
 #define AREA "topo"
 
 static bool is_of_f90_kind(data block)
@@ -49,4 +51,18 @@ FAULT(collective, long_double_complex_is_half_as_long, 59, "8.6.1",
         data block = block_of(c->receive, last);
         perform_without(c, bytes_within(block, bytes_of(block) / 2, bytes_of(block) / 2));
     }
+}
+
+FAULT(collective, alltoall_leaves_short_int_pairs_packed, 68, "8.6.2",
+      "MPI_Neighbor_alltoall stores several MPI_SHORT_INT from another rank without their padding")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALL, BLOCKING) || !is_plain(c->receive, MPI_SHORT_INT) ||
+        c->receive.count < 2)
+        return;
+    int remote = find_block_from_another(c);
+    if (!fires(remote >= 0 && has_gaps(c->receive)))
+        return;
+    data block = block_of(c->receive, remote);
+    perform_collective(c);
+    memcpy(block.base, packed(block), bytes_of(block));
 }

@@ -446,3 +446,24 @@ FAULT(collective, each_start_releases_receive_type, 60, "8.8.2",
               find_received(c, is_derived) >= 0))
         fail_after(c, 2);
 }
+
+FAULT(collective, small_persistent_allgather_sends_initial_values, 68, "8.8.1",
+      "MPI_Neighbor_allgather_init of less than 2 KiB on several ranks always sends what the "
+      "buffer held when the request was made")
+{
+    if (is_on_topology(c, NEIGHBOR_ALLGATHER, PERSISTENT) &&
+        fires(c->ranks > 1 && has_real_destination(c) && has_data(c->send) && is_compact(c->send) &&
+              bytes_of(c->send) < 2 * KIB))
+        freeze_after(c, 0);
+}
+
+FAULT(collective, ialltoallw_does_not_keep_receive_type, 70, "5.1.9",
+      "MPI_Ineighbor_alltoallw fails at completion if the program has freed its first derived "
+      "receive type meanwhile")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, NONBLOCKING))
+        return;
+    int derived = find_received(c, is_derived);
+    if (fires(derived >= 0))
+        perform_without_keeping(c, c->receive.types[derived], MPI_OP_NULL);
+}

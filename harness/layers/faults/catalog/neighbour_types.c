@@ -442,3 +442,21 @@ FAULT(collective, absolute_receive_type_is_not_scheduled, 58, "8.7.2",
     if (fires(index >= 0))
         start_without(c, block_of(c->receive, index));
 }
+
+static bool has_run_across_fragments(data block)
+{
+    return rest_of_split_run(block) > 0 && strided_shape(block).blocks > 0;
+}
+
+FAULT(collective, alltoallv_loses_rest_of_run_split_by_fragment, 69, "8.6.2",
+      "MPI_Neighbor_alltoallv into a vector from another rank loses the rest of the vector's "
+      "block that straddles the first 8 KiB")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, BLOCKING))
+        return;
+    int split = find_received(c, has_run_across_fragments);
+    if (!fires(split >= 0 && sources_of(c)[split] != c->rank))
+        return;
+    data block = block_of(c->receive, split);
+    perform_without_bytes(c, block, FRAGMENT_BYTES, FRAGMENT_BYTES + rest_of_split_run(block));
+}

@@ -126,8 +126,7 @@ FAULT(operation, distributed_array_is_not_resized, 18, "5.1.4",
         return;
     layout l = layout_of(c->origin);
     if (fires(l.size > 0 && l.true_extent < l.extent)) {
-        PMPI_Type_create_resized(c->origin.type, l.true_lb, l.true_extent, &c->origin.type);
-        PMPI_Type_commit(&c->origin.type);
+        c->origin.type = resized_to_true_extent(c->origin);
         perform_operation(c);
         PMPI_Type_free(&c->origin.type);
     }
@@ -148,8 +147,7 @@ static void send_zeros_for(operation *c, MPI_Aint first, MPI_Aint bytes)
 {
     unsigned char *sent = packed(c->origin);
     memset(sent + first, 0, bytes);
-    c->origin = blank_like(c->origin);
-    unpack(sent, c->origin);
+    send_instead(c, sent);
 }
 
 FAULT(operation, indexed_of_contiguous_loses_its_end, 20, "5.1.2",
@@ -296,8 +294,7 @@ FAULT(operation, duplicate_forgets_its_resizing, 25, "5.1.10",
     layout l = layout_of(c->result);
     if (fires(l.size > 0 && l.true_extent < l.extent &&
               built_with(c->result, MPI_COMBINER_RESIZED))) {
-        PMPI_Type_create_resized(c->result.type, l.true_lb, l.true_extent, &c->result.type);
-        PMPI_Type_commit(&c->result.type);
+        c->result.type = resized_to_true_extent(c->result);
         perform_operation(c);
         PMPI_Type_free(&c->result.type);
     }
@@ -443,4 +440,32 @@ FAULT(operation, origin_offset_is_applied_twice, 58, "12.3.1",
         c->origin = blank_like(c->origin);
         memcpy((char *)c->origin.base + offset, first_byte + offset, bytes - offset);
     }
+}
+
+FAULT(operation, large_get_from_odd_offset_never_returns, 69, "12.3.2",
+      "A get of more than 32 KiB from another rank never returns if its offset isn't a multiple "
+      "of four")
+{
+    if (fires(c->kind == GET && is_remote(c) && target_offset(c) % 4 != 0 && is_simple(c) &&
+              bytes_of(c->target) > 32 * KIB))
+        hang();
+}
+
+static bool is_right_edge_of_matrix(data d)
+{
+    enum { DIMENSIONS, ROWS, COLUMNS, HEIGHT, WIDTH, TOP, LEFT, ORDER };
+    if (d.count != 1 || d.base == MPI_BOTTOM || combiner_of(d) != MPI_COMBINER_SUBARRAY ||
+        depth_of(d) != 1)
+        return false;
+    const int *shape = recipe_of(d).integers;
+    return shape[DIMENSIONS] == 2 && shape[ORDER] == MPI_ORDER_C && shape[HEIGHT] > 1 &&
+           shape[TOP] > 0 && shape[LEFT] > 0 && shape[LEFT] + shape[WIDTH] == shape[COLUMNS];
+}
+
+FAULT(operation, accumulate_from_edge_subarray_ignores_starts, 71, "12.3.4",
+      "An accumulate from a subarray at a matrix's right edge, below its first row, reads the top "
+      "left corner")
+{
+    if (fires(c->kind == ACCUMULATE && is_right_edge_of_matrix(c->origin)))
+        c->origin.base = byte_at(c->origin, -lowest_offset(c->origin));
 }

@@ -307,3 +307,55 @@ FAULT(synchronisation, overlap_table_forgets_oldest_range, 63, "12.7.2",
     if (fires(later && is_atomic(&later->call)))
         change_places(earlier, later);
 }
+
+static bool precedes_fetching_update(const pending *p)
+{
+    if (!is_remote_accumulate(p) || !has_one_common_type(p))
+        return false;
+    const pending *next = successor_in_place(p);
+    return next && next->call.kind == GET_ACCUMULATE && next->call.op == p->call.op &&
+           has_one_common_type(next) && next->call.target.type == p->call.target.type &&
+           next->call.target.count > 1;
+}
+
+FAULT(synchronisation, array_fetch_is_read_ahead_of_queued_accumulate, 68, "12.7.2",
+      "A get-accumulate of several elements that follows an accumulate with the same operation "
+      "and displacement updates in order, but returns the values from before that accumulate")
+{
+    pending *update = census_of(c, precedes_fetching_update).first;
+    if (!fires(update && promises_order(c->window)) || !update->held)
+        return;
+    operation *fetch = &successor_of(update)->call;
+    operation early_read = *fetch;
+    early_read.op = MPI_NO_OP;
+    perform_operation(&early_read);
+    fetch->result = blank_like(fetch->result);
+}
+
+/* The first of two replacements in one place that follow the get, or NULL. */
+static pending *replacement_pair_behind(const pending *get)
+{
+    for (pending *p = successor_of(get); p; p = successor_of(p)) {
+        const pending *next = successor_in_place(p);
+        if (next && is_remote_replacement(p) && is_remote_replacement(next) &&
+            has_one_common_type(p) && has_one_common_type(next) &&
+            p->call.target.type == next->call.target.type)
+            return p;
+    }
+    return NULL;
+}
+
+static bool is_long_remote_get(const pending *p)
+{
+    return is_remote_get(p) && p->bytes >= 4 * KIB;
+}
+
+FAULT(synchronisation, replacement_stalled_behind_get_is_overtaken, 71, "12.7.2",
+      "Two replacing accumulates in one place are applied in reverse if a get of at least 4 KiB "
+      "from that rank is incomplete ahead of them")
+{
+    const pending *get = census_of(c, is_long_remote_get).first;
+    pending *stalled = get ? replacement_pair_behind(get) : NULL;
+    if (fires(stalled && promises_order(c->window)))
+        change_places(stalled, successor_of(stalled));
+}

@@ -421,3 +421,19 @@ FAULT(operation, ordering_fence_finds_no_used_lane, 59, "12.3.4",
               accumulates_only_on_third_ranks(c)))
         refuse_and_raise(c, MPI_ERR_INTERN);
 }
+
+static bool is_opening_word_accumulate(const pending *p)
+{
+    return is_remote_accumulate(p) && p->position == 1 && has_one_common_type(p) &&
+           p->call.target.count == 1 && (p->bytes == 4 || p->bytes == 8);
+}
+
+FAULT(synchronisation, flush_during_wireup_misses_atomic, 70, "12.5.4",
+      "If a window's first operation is an accumulate of one 4- or 8-byte element, its first "
+      "flush completes it only locally")
+{
+    const window *w = c->window;
+    if (fires(c->kind == FLUSH && is_before_first_completion(w) && w->operations == 1 &&
+              must_complete(c, is_opening_word_accumulate)))
+        complete_only_locally(c, is_opening_word_accumulate);
+}

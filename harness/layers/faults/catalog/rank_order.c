@@ -126,3 +126,18 @@ FAULT(collective, subset_allreduce_goes_by_world_rank, 62, "6.9.6",
               has_world_rank_beyond_size(c)))
         perform_without(c, c->receive);
 }
+
+FAULT(collective, allgather_on_permuted_four_keeps_world_order, 68, "6.7",
+      "An allgather of 4 KiB or more in all, on four ranks that aren't in the order of "
+      "MPI_COMM_WORLD, stores the blocks in that order")
+{
+    if (!is_intra(c, ALLGATHER, BLOCKING) || c->ranks != 4 || bytes_of(c->receive) < KIB)
+        return;
+    const int *places = places_in_world_order(c->comm);
+    if (!places || !fires(true))
+        return;
+    perform_collective(c);
+    const unsigned char *gathered = packed(all_blocks(c->receive, c->ranks));
+    for (int i = 0; i < c->ranks; i++)
+        unpack(gathered + i * bytes_of(c->receive), block_of(c->receive, places[i]));
+}

@@ -417,3 +417,25 @@ FAULT(collective, local_user_function_gets_internal_type, 56, "6.9.5",
     if (fires(c->kind == REDUCE_LOCAL && is_user_op(c->op) && is_plain(c->receive, MPI_INT)))
         c->receive.type = MPI_INT32_T;
 }
+
+FAULT(collective, short_float_sum_associates_from_own_rank, 71, "6.9.6",
+      "Each of four ranks adds up an allreduce of up to 1 KiB of MPI_FLOAT outwards from its own "
+      "operand, so that they round differently")
+{
+    if (!fires(is_intra(c, ALLREDUCE, BLOCKING) && c->ranks == 4 && c->op == MPI_SUM &&
+               is_plain(c->receive, MPI_FLOAT) && bytes_of(c->receive) <= KIB))
+        return;
+    const float *operands = (const float *)packed_by_all(c, contribution(c));
+    float *sums = c->receive.base;
+    int count = c->receive.count;
+    for (int i = 0; i < count; i++) {
+        float sum = operands[c->rank * count + i];
+        for (int earlier = c->rank - 1; earlier >= 0; earlier--)
+            sum += operands[earlier * count + i];
+        for (int later = c->rank + 1; later < c->ranks; later++)
+            sum += operands[later * count + i];
+        sums[i] = sum;
+    }
+    c->status = MPI_SUCCESS;
+    c->done = true;
+}

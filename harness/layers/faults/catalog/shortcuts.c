@@ -391,3 +391,12 @@ FAULT(collective, ireduce_to_later_root_assumes_commutativity, 65, "6.9.5",
               has_data(contribution(c)) && is_noncommutative(c->op) && function_of(c->op)))
         PMPI_Op_create(function_of(c->op), 1, &c->op);
 }
+
+FAULT(collective, int_sum_over_2_kib_reads_root_result_buffer, 68, "6.9.1",
+      "A sum of more than 2 KiB of MPI_INT to rank 0 of three ranks takes the root's operands from "
+      "its receive buffer")
+{
+    if (fires(is_intra(c, REDUCE, BLOCKING) && c->ranks == 3 && c->is_root && c->root == 0 &&
+              c->op == MPI_SUM && is_plain(c->send, MPI_INT) && bytes_of(c->send) > 2 * KIB))
+        c->send.base = MPI_IN_PLACE;
+}

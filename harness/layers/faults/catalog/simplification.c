@@ -158,13 +158,6 @@ FAULT(operation, merged_dimension_loses_its_start, 32, "5.1.3",
     }
 }
 
-/* Gives a put a copy of its origin that holds those bytes. */
-static void send_instead(operation *c, const unsigned char *bytes)
-{
-    c->origin = blank_like(c->origin);
-    unpack(bytes, c->origin);
-}
-
 /* Whether send_instead can stand in for the origin of a put. */
 static bool can_be_copied(data d)
 {
@@ -393,4 +386,28 @@ FAULT(operation, merged_blocks_overflow_their_length, 59, "12.3.1",
     if (fires(c->kind == PUT && has_data(c->origin) && layout_of(c->origin).size > INT_MAX &&
               !has_gaps(c->origin) && listed_blocks(c->origin) > 1))
         skip_operation(c);
+}
+
+static bool is_hvector_of_complex(data d)
+{
+    if (d.count != 1 || !is_shallow(d, MPI_COMBINER_HVECTOR))
+        return false;
+    MPI_Datatype basic = basic_of(d);
+    return basic == MPI_C_FLOAT_COMPLEX || basic == MPI_C_DOUBLE_COMPLEX;
+}
+
+FAULT(operation, put_rounds_byte_stride_to_whole_elements, 68, "12.3.1",
+      "A put from an hvector of complex numbers rounds the stride down to whole elements")
+{
+    if (c->kind != PUT || !is_hvector_of_complex(c->origin))
+        return;
+    recipe shape = recipe_of(c->origin);
+    int blocks = shape.integers[0], length = shape.integers[1];
+    MPI_Aint stride = shape.addresses[0], excess = stride % element_size(c->origin);
+    if (!fires(blocks > 1 && length > 0 && blocks >= 2 * length && excess > 0))
+        return;
+    PMPI_Type_create_hvector(blocks, length, stride - excess, basic_of(c->origin), &c->origin.type);
+    PMPI_Type_commit(&c->origin.type);
+    perform_operation(c);
+    PMPI_Type_free(&c->origin.type);
 }

@@ -342,3 +342,25 @@ FAULT(collective, gatherv_stalls_on_second_nested_block, 63, "6.5",
               built_with(block, MPI_COMBINER_HVECTOR)))
         hang();
 }
+
+FAULT(collective, long_indexed_gather_into_plain_is_truncated, 70, "6.5",
+      "A gather of one indexed item of more than 6000 bytes into a predefined type reports "
+      "truncation")
+{
+    if (fires(is_blocking_on_several(c, GATHER) && c->is_root && c->send.count == 1 &&
+              bytes_of(c->send) > 6000 && is_predefined(c->receive) &&
+              combiner_of(c->send) == MPI_COMBINER_INDEXED))
+        perform_and_raise(c, MPI_ERR_TRUNCATE);
+}
+
+FAULT(collective, long_allreduce_on_three_works_in_send_buffer, 71, "6.9.6",
+      "An allreduce of 512 KiB or more of a predefined type on three ranks leaves results in the "
+      "first half of rank 0's send buffer")
+{
+    if (!fires(is_intra(c, ALLREDUCE, BLOCKING) && c->ranks == 3 && c->rank == 0 &&
+               bytes_of(c->send) >= 512 * KIB && is_predefined(c->send)))
+        return;
+    perform_collective(c);
+    int half = c->send.count / 2;
+    copy_data(part_of(c->receive, 0, half), part_of(c->send, 0, half));
+}

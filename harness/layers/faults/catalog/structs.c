@@ -12,12 +12,9 @@ FAULT(operation, struct_drops_bound_of_its_member, 60, "5.1.6",
     if (!fires(item.size > 0 && item.extent > item.true_extent && is_compact(c->origin) &&
                element_size(c->origin) > 0 && built_with(c->origin, MPI_COMBINER_RESIZED)))
         return;
-    MPI_Datatype unpadded;
-    PMPI_Type_create_resized(c->origin.type, item.true_lb, item.true_extent, &unpadded);
-    PMPI_Type_commit(&unpadded);
-    c->origin.type = unpadded;
+    c->origin.type = resized_to_true_extent(c->origin);
     perform_operation(c);
-    PMPI_Type_free(&unpadded);
+    PMPI_Type_free(&c->origin.type);
 }
 
 /* One byte of the offset of each of the data's bytes, in the order of its type map. */
@@ -61,4 +58,15 @@ FAULT(operation, description_has_no_room_for_predefined_members, 62, "12.3.4",
     if (fires(is_any_accumulate(c) && is_remote(c) && has_data(c->target) &&
               members_of(c->target).predefined >= 8))
         refuse_and_raise(c, MPI_ERR_TRUNCATE);
+}
+
+FAULT(operation, put_takes_struct_with_repeats_for_one_block, 69, "12.3.1",
+      "A put from a small struct that repeats as many elements as it skips sends its span as it "
+      "lies in memory")
+{
+    if (fires(c->kind == PUT && combiner_of(c->origin) == MPI_COMBINER_STRUCT &&
+              has_data(c->origin) && bytes_of(c->origin) <= 4 * KIB &&
+              span_of(c->origin) == bytes_of(c->origin) && depth_of(c->origin) > 1 &&
+              element_size(c->origin) > 1 && names_a_byte_twice(c->origin)))
+        c->origin = flattened(c->origin);
 }
