@@ -12,7 +12,7 @@ struct ref_buffer_use {
     int operations; /* that share it */
 };
 
-enum { CACHED_USES = 1021 };
+enum { CACHED_USES = 1021, MOST_TRACED_MEBIBYTES = 512 };
 
 static ref_pool spare_uses;
 
@@ -83,6 +83,12 @@ static ref_buffer_use *begin_use(ref_buffer buffer, size_t bytes, bool writes, b
 {
     if (bytes == 0)
         return NULL;
+    if (bytes > (size_t)MOST_TRACED_MEBIBYTES << 20) { /* its shadow would be over 3 times that */
+        ref_warn("not checked", is_rma ? "12.3" : "3.7.2",
+                 "races on a pending buffer of over %d MiB aren't looked for",
+                 MOST_TRACED_MEBIBYTES);
+        return NULL;
+    }
     ref_buffer_use **cached = cached_use(buffer);
     if (!writes && is_same_read(*cached, buffer, bytes)) {
         (*cached)->operations++;

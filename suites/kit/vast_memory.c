@@ -1,8 +1,12 @@
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
 #include "vast_memory.h"
 
+#include <errno.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/statvfs.h>
+#include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { LEAST_GIBIBYTES = 15, LEAST_SHARED_GIBIBYTES = 3 };
@@ -14,8 +18,30 @@ static bool has_room_for_files(void)
            (uint64_t)files.f_bavail * files.f_frsize >> 30 >= LEAST_SHARED_GIBIBYTES;
 }
 
-bool fp_has_vast_memory(fp_case *t, bool for_shared_files)
+static void end_turn(void *socket_number)
 {
+    close(*(int *)socket_number);
+}
+
+/* The turn is a name that one socket at a time can have. It leaves no file, even after a crash. */
+static void await_turn(fp_case *t)
+{
+    const struct sockaddr_un name = {.sun_family = AF_UNIX, .sun_path = "\0fencepost-vast-memory"};
+    int *turn = fp_alloc(t, 1, sizeof *turn);
+    *turn = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*turn < 0)
+        fp_abort("there is no socket for taking turns with other launches");
+    fp_defer(t, end_turn, turn);
+    while (bind(*turn, (const struct sockaddr *)&name, sizeof name) != 0 && errno == EADDRINUSE) {
+        nanosleep(&(struct timespec){.tv_nsec = 20L * 1000 * 1000}, NULL);
+        FP_CALL(MPI_Comm_rank(MPI_COMM_WORLD, &(int){0})); /* so that waiting isn't a hang */
+    }
+}
+
+bool fp_claim_vast_memory(fp_case *t, bool for_shared_files)
+{
+    if (fp_world_rank(t) == 0)
+        await_turn(t);
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     int has[] = {bytes >> 30 >= LEAST_GIBIBYTES, !for_shared_files || has_room_for_files()};
     FP_CALL(MPI_Allreduce(MPI_IN_PLACE, has, FP_LENGTH(has), MPI_INT, MPI_LAND, MPI_COMM_WORLD));

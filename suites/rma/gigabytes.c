@@ -34,7 +34,7 @@ static fp_window *open_window(fp_case *t, transfer x)
 {
     fp_window *window = fp_plan_window(t, fp_use_flavour(t, x.flavour), fp_comm_of(MPI_COMM_WORLD),
                                        FP_USES_UNEQUAL_SIZES);
-    if (!window || !fp_has_vast_memory(t, x.flavour == FP_ALLOCATED || x.flavour == FP_SHARED))
+    if (!window || !fp_claim_vast_memory(t, x.flavour == FP_ALLOCATED || x.flavour == FP_SHARED))
         return NULL;
     bool is_vast = window->comm.rank == (x.is_origin_vast ? 0 : window->comm.size - 1);
     window->style = FP_PLAIN_WINDOW;

@@ -239,8 +239,10 @@ static fp_collective choose_call(fp_case *t, unsigned kinds, fp_vastness vastnes
                             .size = size,
                             .first_group_size = grouping == FP_IN_A_GROUP ? size : (size + 1) / 2};
     /* A long block goes from the first member to the second. */
-    call.root = most == 2 ? fp_collective_kinds[call.kind].rooting == FP_TO_ROOT
-                          : fp_choose_int(t, "root", 0, size - 1);
+    fp_rooting rooting = fp_collective_kinds[call.kind].rooting;
+    call.root = most == 2 ? rooting == FP_TO_ROOT : fp_draw(t, size);
+    if (rooting != FP_NO_ROOT)
+        fp_param_int(t, "root", fp_rank_of(&call.party, call.root));
     call.in_place = vastness == FP_WIDE_ITEMS && grouping == FP_IN_A_GROUP &&
                     (kinds & simply_in_place) && fp_enumerate(t, 2) &&
                     (FP_ONLY(call.kind) & simply_in_place);
@@ -249,6 +251,8 @@ static fp_collective choose_call(fp_case *t, unsigned kinds, fp_vastness vastnes
     fp_param(t, "comm", grouping == FP_IN_A_GROUP ? "first_ranks" : "inter");
     fp_param_int(t, "comm_size", size);
     fp_param_flag(t, "in_place", call.in_place);
+    if (call.kind >= FP_NEIGHBOR_ALLGATHER)
+        fp_param(t, "edges", "one_way");
     return call;
 }
 
@@ -263,7 +267,7 @@ void fp_check_gigabytes(fp_case *t, unsigned kinds, fp_vastness vastness, fp_gro
                 p.call.in_place ? " in place" : "",
                 grouping == FP_IN_A_GROUP ? "on" : "between two groups of, in all,",
                 p.call.party.size, accounts[vastness]);
-    if (!fp_has_forms(t, false, p.call.large_count) || !fp_has_vast_memory(t, false) ||
+    if (!fp_has_forms(t, false, p.call.large_count) || !fp_claim_vast_memory(t, false) ||
         !join_party(t, &p))
         return;
     p.item = make_item(t, &p);

@@ -16,7 +16,7 @@ typedef enum { FP_IN_A_GROUP, FP_BETWEEN_GROUPS } fp_grouping;
 
 /* A whole case on the world's first few ranks, which enumerates the kinds, each blocking and
  * nonblocking. Neighbours are in a line, with edges one way. Sets `call`, `collective`, `form`,
- * `comm`, `comm_size` and `in_place`. */
+ * `comm`, `comm_size`, `in_place`, and where they apply `root` and `edges`. */
 void fp_check_gigabytes(fp_case *t, unsigned kinds, fp_vastness vastness, fp_grouping grouping);
 
 #endif

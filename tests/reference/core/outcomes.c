@@ -45,6 +45,17 @@ PROGRAM(large_tag)
     MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 32768, WORLD);
 }
 
+PROGRAM(vast_buffer)
+{
+    enum { BYTES = (512 << 20) + 1 };
+    char *buffer = calloc(BYTES, 1), byte = 1;
+    MPI_Request request;
+    MPI_Irecv(buffer, BYTES, MPI_CHAR, 0, 0, MPI_COMM_SELF, &request);
+    MPI_Send(&byte, 1, MPI_CHAR, 0, 0, MPI_COMM_SELF);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    free(buffer);
+}
+
 PROGRAM(no_weights)
 {
     MPI_Comm graph;
