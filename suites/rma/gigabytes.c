@@ -54,7 +54,8 @@ static MPI_Datatype make_list(fp_case *t, size_t first, int blocks, int length)
 
 static void write_and_read_back(fp_case *t, transfer x)
 {
-    bool accumulates = fp_enumerate(t, 2);
+    /* A library may keep so many copies of one item to accumulate that memory runs out. */
+    bool accumulates = !x.is_one_item && fp_enumerate(t, 2);
     fp_param(t, "call", accumulates ? "MPI_Accumulate" : "MPI_Put");
     fp_window *window = open_window(t, x);
     if (!window)
@@ -114,7 +115,7 @@ FP_TEST(gigabytes, one_transfer, "12.3.1", .cases = 2, .nightly = true)
     write_and_read_back(t, (transfer){FP_CREATED, .count = WORDS});
 }
 
-FP_TEST(gigabytes, one_long_item, "12.3.1", .cases = 2, .pairwise = true, .nightly = true)
+FP_TEST(gigabytes, one_long_item, "12.3.1", .cases = 1, .pairwise = true, .nightly = true)
 {
     write_and_read_back(t, (transfer){FP_CREATED, .count = WORDS, .is_one_item = true});
 }

@@ -275,7 +275,8 @@ void fp_check_gigabytes(fp_case *t, unsigned kinds, fp_vastness vastness, fp_gro
                               .root = root_argument(&p.call),
                               .comm = p.call.party.handle};
     if (p.call.in_place)
-        arguments.sides[FP_SEND].buffer = MPI_IN_PLACE;
+        arguments.sides[FP_SEND] =
+            (fp_side_arguments){.buffer = MPI_IN_PLACE, .type = MPI_DATATYPE_NULL};
     else
         prepare_side(t, &p, FP_SEND, &arguments);
     span result = prepare_side(t, &p, FP_RECV, &arguments);

@@ -71,9 +71,10 @@ def test_the_life_of_the_library(reference):
         ("null_callbacks", "null callback"),
         ("large_tag", "large tag"),
         ("no_weights", "null weights"),
+        ("vast_buffer", "not checked"),
     ],
 )
-def test_what_is_not_portable_is_a_warning(reference, name, rule):
+def test_what_is_not_portable_or_not_checked_is_a_warning(reference, name, rule):
     result = reference.run(reference.compile(OUTCOMES), 2, name)
     assert result.returncode == 0
     assert re.fullmatch(rf"fencepost: warning: {rule} .*\n.* at outcomes.c:\d+\n", result.stderr)
