@@ -54,8 +54,9 @@ def outcome_on(release: Release, finding: Finding, trial: Trial) -> Outcome:
     if release.name not in trial.outcomes:
         text = " ".join(finding.source.read_text().replace("*", "").split())
         hangs = any(issue.fails_by("hang") for issue in finding.issues)
-        # A program for a race takes many rounds, which mustn't be taken for a hang.
-        seconds = HANG_SECONDS if hangs and "a race" not in text else PATIENCE_SECONDS
+        # Many rounds, or gigabytes of data, mustn't be taken for a hang.
+        is_slow = "a race" in text or "gigabytes" in finding.source.name
+        seconds = HANG_SECONDS if hangs and not is_slow else PATIENCE_SECONDS
         for _ in range(max([1, *(n for words, n in LAUNCHES.items() if words in text)])):
             outcome, ended = release.run(finding.source, trial.np, trial.settings, seconds)
             if outcome != "pass":
