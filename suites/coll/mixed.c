@@ -43,7 +43,7 @@ static void check_commonest(fp_case *t, unsigned kinds)
                         .never_empty = true,
                         .tries_both_placings = kinds & FP_REDUCING_KINDS};
     fp_param_basic(t, recipe.basic);
-    recipe.least_bytes = (2100 << 2 * fp_draw(t, 2)) / fp_crowding(t) + 1;
+    recipe.least_bytes = 2100 << 2 * fp_draw(t, 2);
     fp_party party;
     if (fp_choose_party(t, fp_world_size(t), &party))
         fp_check_collective_on(t, &party, recipe);

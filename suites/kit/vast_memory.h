@@ -5,7 +5,7 @@
 #include "test.h"
 
 /* Collective on the world. Waits until no other launch on rank 0's machine is in such a case.
- * False, and unsupported, if a machine has less memory than one may need, or less room for the
+ * False, and unsupported, if a rank has less memory than one may need, or less room for the
  * files that windows are kept in. */
 bool fp_claim_vast_memory(fp_case *t, bool for_shared_files);
 

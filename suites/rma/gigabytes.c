@@ -62,7 +62,7 @@ static void write_and_read_back(fp_case *t, transfer x)
         return;
     int target = window->comm.size - 1, count = x.is_one_item ? 1 : x.count;
     bool is_origin = window->comm.rank == 0;
-    uint64_t *words = fp_map_zeroes(t, (size_t)x.count * sizeof *words, true);
+    uint64_t *words = fp_map_zeroes(t, is_origin ? (size_t)x.count * sizeof *words : 0, true);
     for (size_t i = 0; is_origin && i < (size_t)x.count; i++)
         words[i] = word_at(x.first + i);
     MPI_Aint disp = fp_disp(window, target, x.is_far_in_type ? 0 : x.first * sizeof *words);

@@ -118,7 +118,7 @@ static fp_access *choose_blocker(fp_case *t, const fp_window *window, int *cells
                                              .has_dense_buffers = true,
                                              .is_local = window->comm.size == 1});
     blocker->first = *cells;
-    *cells += blocker->count;
+    blocker->end = *cells += blocker->count;
     return blocker;
 }
 
@@ -163,6 +163,8 @@ static void check_unlike_calls(fp_case *t, fp_window *window, bool is_ordered)
 
     for (int i = 0; is_ordered && i < count; i++)
         fp_observe_access(t, chain[i]);
+    if (blocker)
+        fp_observe_access(t, blocker);
     fp_observe_cells(t, window, "cells", cells);
 }
 
@@ -226,7 +228,9 @@ FP_TEST(accumulate, ordering_of_overlapping_ranges, "12.7.2", .cases = 360, .pai
         fp_await_access(pair[i]);
         fp_observe_access(t, pair[i]);
     }
-    fp_observe_cells(t, window, "cells", CELLS);
+    if (blocker)
+        fp_observe_access(t, blocker);
+    fp_observe_cells(t, window, "cells", cells);
 }
 
 static void count_until_told(const fp_window *window, int owner, int cell, int reader)

@@ -7,6 +7,8 @@
 #include "recipes.h"
 #include "vast_memory.h"
 
+#include <string.h>
+
 /* Up to 4 ranks can share either number of items equally. */
 enum { MOST_RANKS = 4, LONG_INTS = 12 * 44739300, WIDE_ITEMS = 24, WIDE_STEP = 48 << 20 };
 enum { FEW = 100, MARKS = 32, SLICES = 32 };
@@ -241,6 +243,8 @@ static fp_collective choose_call(fp_case *t, unsigned kinds, fp_vastness vastnes
     /* A long block goes from the first member to the second. */
     fp_rooting rooting = fp_collective_kinds[call.kind].rooting;
     call.root = most == 2 ? rooting == FP_TO_ROOT : fp_draw(t, size);
+    if (vastness == FP_SHARED_OUT && grouping == FP_BETWEEN_GROUPS)
+        call.root = size - 1; /* which faces two */
     if (rooting != FP_NO_ROOT)
         fp_param_int(t, "root", fp_rank_of(&call.party, call.root));
     call.in_place = vastness == FP_WIDE_ITEMS && grouping == FP_IN_A_GROUP &&
@@ -251,8 +255,6 @@ static fp_collective choose_call(fp_case *t, unsigned kinds, fp_vastness vastnes
     fp_param(t, "comm", grouping == FP_IN_A_GROUP ? "first_ranks" : "inter");
     fp_param_int(t, "comm_size", size);
     fp_param_flag(t, "in_place", call.in_place);
-    if (call.kind >= FP_NEIGHBOR_ALLGATHER)
-        fp_param(t, "edges", "one_way");
     return call;
 }
 
@@ -280,6 +282,9 @@ void fp_check_gigabytes(fp_case *t, unsigned kinds, fp_vastness vastness, fp_gro
     else
         prepare_side(t, &p, FP_SEND, &arguments);
     span result = prepare_side(t, &p, FP_RECV, &arguments);
+    bool is_source = p.call.kind == FP_BCAST && p.call.party.me == p.call.root;
+    if (result.step == 1 && has_result(&p.call) && !is_source) /* or lost zeroes wouldn't show */
+        memset(result.ints, 1, result.count * sizeof *result.ints);
     if (vastness == FP_WIDE_ITEMS)
         FP_CALL(MPI_Op_create(add_wide_items, true, &arguments.op));
     MPI_Request request = MPI_REQUEST_NULL;

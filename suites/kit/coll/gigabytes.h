@@ -5,7 +5,7 @@
 #include "collective.h"
 
 typedef enum {
-    FP_WIDE_ITEMS,    /* a few ints, of an extent that puts the last block 2 GiB into its buffer */
+    FP_WIDE_ITEMS,    /* a few ints, of an extent that spreads them over 4.5 GiB */
     FP_LONG_BLOCKS,   /* 2 GiB of ints in each block, or in one block of a list */
     FP_ONE_LONG_ITEM, /* the same as one item of a contiguous type; not for lists and reductions */
     FP_LONG_IN_BYTES, /* the same, counted in bytes by the _c function */
@@ -16,7 +16,7 @@ typedef enum { FP_IN_A_GROUP, FP_BETWEEN_GROUPS } fp_grouping;
 
 /* A whole case on the world's first few ranks, which enumerates the kinds, each blocking and
  * nonblocking. Neighbours are in a line, with edges one way. Sets `call`, `collective`, `form`,
- * `comm`, `comm_size`, `in_place`, and where they apply `root` and `edges`. */
+ * `comm`, `comm_size`, `in_place`, and `root` where there is one. */
 void fp_check_gigabytes(fp_case *t, unsigned kinds, fp_vastness vastness, fp_grouping grouping);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct {
     int units; /* in a portion */
     fp_layout layouts[MOST_LAYOUTS];
     int layout_count;
+    bool spaces_senders;     /* or the receivers, if the recipe `spaces_one` */
     const fp_layout *forced; /* on the side that is being drawn */
     const fp_type *first_used;
     int *portions;       /* by key; NULL in a crowd */
@@ -320,6 +321,9 @@ static void draw_sides(drawing *d, fp_direction direction)
             fp_begin_aside(d->t, d->sides_salt,
                            (uint64_t)member->number * FP_DIRECTIONS + direction);
         fp_side *side = &member->sides[direction];
+        bool sends =
+            direction == FP_SEND || (call->kind == FP_BCAST && member->number == call->root);
+        d->forced = d->recipe.spaces_one ? &d->layouts[sends == d->spaces_senders] : NULL;
         draw_side(d, side, d->spreads[direction]);
         for (int i = 0; d->recipe.rereads && direction == FP_SEND && i < side->block_count; i++) {
             side->blocks[i].displacement = 0;
@@ -344,12 +348,10 @@ void fp_draw_moving_sides(fp_case *t, fp_collective *call, fp_recipe recipe)
     d.is_void = recipe.types == FP_EMPTY_TYPES && fp_one_in(t, 3);
     draw_layouts(&d, most_blocks_of(&d));
     draw_amounts(&d);
-    int spaces_send = recipe.spaces_one && fp_enumerate(t, 2);
-    d.forced = recipe.spaces_one ? &d.layouts[spaces_send] : NULL;
+    d.spaces_senders = recipe.spaces_one && fp_enumerate(t, 2);
     if (d.spreads[FP_SEND] != FP_NO_BUFFER)
         draw_sides(&d, FP_SEND);
     if (recipe.spacing == FP_STATIONARY) /* that layout is the last, and can't be written */
         d.layout_count--;
-    d.forced = recipe.spaces_one ? &d.layouts[!spaces_send] : NULL;
     draw_sides(&d, FP_RECV);
 }

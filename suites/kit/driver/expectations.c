@@ -95,16 +95,18 @@ static void write_params(FILE *file, const fp_case *t)
     fputs(name ? "]}}\n" : "}}\n", file);
 }
 
+enum { UNSUPPORTED = 2 }; /* digests are odd */
+
 void fp_expectations_record(const fp_expectations *expectations, const fp_case *t)
 {
-    uint64_t digest = digest_of(t);
+    uint64_t digest = t->unsupported ? UNSUPPORTED : digest_of(t);
     if (pwrite(fileno(expectations->digests), &digest, sizeof digest, place_of(t)) != sizeof digest)
         fp_abort("can't write the expectations of %s: %s", t->entry->id, strerror(errno));
     if (expectations->cases)
         write_params(expectations->cases, t);
 }
 
-bool fp_expectations_match(const fp_expectations *expectations, const fp_case *t)
+bool fp_expectations_match(const fp_expectations *expectations, fp_case *t)
 {
     uint64_t digest = 0;
     if (pread(fileno(expectations->digests), &digest, sizeof digest, place_of(t)) !=
@@ -112,5 +114,8 @@ bool fp_expectations_match(const fp_expectations *expectations, const fp_case *t
         digest == 0)
         fp_abort("case %ld of %s wasn't recorded in %s", t->number, t->entry->id,
                  t->options->folder);
-    return digest == digest_of(t);
+    if (digest == UNSUPPORTED)
+        fp_unsupported(
+            t, "it couldn't run on the reference, whose machine may have too little memory");
+    return digest == UNSUPPORTED || digest == digest_of(t);
 }

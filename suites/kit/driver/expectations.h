@@ -19,6 +19,7 @@ fp_expectations fp_expectations_open(const fp_options *options, const fp_entry *
 void fp_expectations_close(fp_expectations *expectations);
 
 void fp_expectations_record(const fp_expectations *expectations, const fp_case *t);
-bool fp_expectations_match(const fp_expectations *expectations, const fp_case *t);
+/* A case that was unsupported when it was recorded matches, and becomes unsupported. */
+bool fp_expectations_match(const fp_expectations *expectations, fp_case *t);
 
 #endif
