@@ -53,11 +53,12 @@ static fp_side_arguments make_side(fp_case *t, int ranks, int cells)
 static void set_side(fp_side_arguments *side, setting s, int ranks)
 {
     const MPI_Datatype types[] = {MPI_INT, MPI_UNSIGNED, MPI_SHORT};
-    side->count = s.count * s.scale;
+    int count = s.count * s.scale;
+    side->count = count;
     side->type = types[s.type];
     for (int i = 0; i < ranks; i++) {
-        side->counts[i] = side->count;
-        side->displacements[i] = i * side->count + s.shift;
+        side->counts[i] = count;
+        side->displacements[i] = i * count + s.shift;
     }
 }
 

@@ -161,7 +161,7 @@ static void copy_lists_to_ints(fp_side_arguments *side)
 static void mark(span s, int owner)
 {
     for (size_t i = 0; s.count > 0 && i <= MARKS; i++)
-        s.ints[(s.count - 1) * i / MARKS * s.step] = (unsigned)(1 + owner + 2 * MOST_RANKS * i);
+        s.ints[(s.count - 1) * i / MARKS * s.step] = (unsigned)(1 + owner + i * 2 * MOST_RANKS);
 }
 
 static span prepare_side(fp_case *t, const plan *p, fp_direction direction, fp_arguments *arguments)

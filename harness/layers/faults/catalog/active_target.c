@@ -400,7 +400,7 @@ FAULT(synchronisation, first_plain_fence_lets_gets_run_early, 68, "12.5.1",
     static const unsigned char **early_parts;
     const window *w = c->window;
     if (memo_applies(&copied, w)) {
-        if (c->kind == FENCE)
+        if (c->kind == FENCE && early_parts)
             answer_gets_from(early_parts, w);
         copied = (memo){0};
     }

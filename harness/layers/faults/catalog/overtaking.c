@@ -323,7 +323,7 @@ FAULT(synchronisation, array_fetch_is_read_ahead_of_queued_accumulate, 68, "12.7
       "and displacement updates in order, but returns the values from before that accumulate")
 {
     pending *update = census_of(c, precedes_fetching_update).first;
-    if (!fires(update && promises_order(c->window)) || !update->held)
+    if (!update || !fires(promises_order(c->window)) || !update->held)
         return;
     operation *fetch = &successor_of(update)->call;
     operation early_read = *fetch;
