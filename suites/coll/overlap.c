@@ -47,6 +47,7 @@ FP_TEST(overlap, rows_and_columns, "6.14", .cases = 40, .min_ranks = 2)
     while (np % width != 0)
         width++;
     FP_DESCRIBE(t, "odd calls are on rows of %d ranks, and even ones on the columns", width);
+    fp_param(t, "comm", "lines");
     fp_party parties[2];
     for (int i = 0; i < 2; i++) {
         MPI_Comm line;

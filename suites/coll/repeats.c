@@ -218,6 +218,7 @@ FP_TEST(repeats, communicators_come_and_go, "7.4.3", .cases = 32, .min_ranks = 2
         FP_CALL(MPI_Comm_split(MPI_COMM_WORLD, rank % parts, (rank + turn) % np, &comm));
         fp_join_part(t, rank % parts);
         fp_party party = fp_party_of(fp_comm_of(comm));
+        fp_param(t, "comm", "parts");
         fp_param_int(t, "comm_size", party.size);
         fp_collective call = fp_choose_collective(t, &party, recipe);
         fp_run_collective(t, call, i + 1);
