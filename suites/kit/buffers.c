@@ -120,22 +120,6 @@ void fp_place_buffer(fp_case *t, fp_buffer *buffer, void *memory)
     fp_tell(FP_BUFFER_PLACED, buffer, 0);
 }
 
-void fp_for_each_run(const fp_buffer *buffer, void (*visit)(fp_run run, void *context),
-                     void *context)
-{
-    const fp_type *type = buffer->layout.type;
-    int count = buffer->layout.count;
-    bool as_one = count > 0 && fp_is_dense(type);
-    for (int copy = 0; copy < (as_one ? 1 : count); copy++) {
-        for (size_t i = 0; i < type->run_count; i++) {
-            fp_run run = type->runs[i];
-            run.offset += (MPI_Aint)buffer->base_offset + copy * type->extent;
-            run.count *= as_one ? (size_t)count : 1;
-            visit(run, context);
-        }
-    }
-}
-
 typedef struct {
     unsigned char *memory;
     fp_values values;

@@ -72,8 +72,22 @@ const void *fp_read_only_copy(fp_case *t, const void *bytes, size_t length);
 /* Overwrites a buffer that the library should be done with. */
 void fp_scribble(const fp_buffer *buffer);
 
-/* Calls `visit` for each run of elements in order; `offset` counts from the start of `memory`. */
-void fp_for_each_run(const fp_buffer *buffer, void (*visit)(fp_run run, void *context),
-                     void *context);
+/* Calls `visit` for each run of elements in order; `offset` counts from the start of `memory`.
+ * Inline, since a buffer may have a million runs of one element. */
+static inline void fp_for_each_run(const fp_buffer *buffer,
+                                   void (*visit)(fp_run run, void *context), void *context)
+{
+    const fp_type *type = buffer->layout.type;
+    int count = buffer->layout.count;
+    bool as_one = count > 0 && fp_is_dense(type);
+    for (int copy = 0; copy < (as_one ? 1 : count); copy++) {
+        MPI_Aint start = (MPI_Aint)buffer->base_offset + copy * type->extent;
+        for (size_t i = 0; i < type->run_count; i++) {
+            const fp_run *run = &type->runs[i];
+            size_t elements = as_one ? run->count * (size_t)count : run->count;
+            visit((fp_run){run->basic, elements, start + run->offset}, context);
+        }
+    }
+}
 
 #endif

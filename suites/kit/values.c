@@ -239,33 +239,50 @@ void fp_values_generate(const fp_basic *basic, fp_values values, uint64_t *rando
         plant_near_ties(basic, random, position, count, elements);
 }
 
-static void normalise_real(size_t bytes, unsigned char *place)
+static inline void clear_matches(const void *match, size_t bytes, size_t step, size_t count,
+                                 unsigned char *places)
 {
-    if (fp_load_real(bytes, place) == 0)
-        memset(place, 0, bytes);
-    else if (bytes > LONG_DOUBLE_VALUE_BYTES)
-        memset(place + LONG_DOUBLE_VALUE_BYTES, 0, bytes - LONG_DOUBLE_VALUE_BYTES);
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(places + i * step, match, bytes) == 0)
+            memset(places + i * step, 0, bytes);
+}
+
+static inline void clear_in_each(size_t from, size_t to, size_t step, size_t count,
+                                 unsigned char *places)
+{
+    for (size_t i = 0; from < to && i < count; i++)
+        memset(places + i * step + from, 0, to - from);
+}
+
+/* Of `count` numbers, `step` bytes apart: -0 becomes 0, and padding is cleared. */
+static void normalise_reals(size_t bytes, size_t step, size_t count, unsigned char *places)
+{
+    if (bytes == sizeof(float)) {
+        clear_matches(&(float){-0.0F}, sizeof(float), step, count, places);
+    } else if (bytes == sizeof(double)) {
+        clear_matches(&(double){-0.0}, sizeof(double), step, count, places);
+    } else {
+        static const long double minus_zero = -0.0L;
+        clear_matches(&minus_zero, LONG_DOUBLE_VALUE_BYTES, step, count, places);
+        clear_in_each(LONG_DOUBLE_VALUE_BYTES, sizeof(long double), step, count, places);
+    }
 }
 
 void fp_values_normalise(const fp_basic *basic, fp_values values, size_t count,
                          unsigned char *elements)
 {
-    size_t bytes = basic->number_bytes, index_end = basic->index_offset + sizeof(int);
-    bool is_truth = values.effect == FP_TESTS_TRUTH && basic->kind != FP_BOOL;
-    if (basic->kind != FP_REAL && basic->group != FP_PAIR && !is_truth)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        unsigned char *element = elements + i * basic->extent;
-        if (basic->kind == FP_REAL)
-            normalise_real(bytes, element);
-        else if (is_truth)
-            store_whole(bytes, load_whole(bytes, element) != 0, element);
-        if (basic->group == FP_COMPLEX) {
-            normalise_real(bytes, element + bytes);
-        } else if (basic->group == FP_PAIR) {
-            memset(element + bytes, 0, basic->index_offset - bytes);
-            memset(element + index_end, 0, basic->extent - index_end);
-        }
+    size_t bytes = basic->number_bytes, extent = basic->extent;
+    if (basic->group == FP_COMPLEX) {
+        normalise_reals(bytes, bytes, 2 * count, elements);
+    } else if (basic->kind == FP_REAL) {
+        normalise_reals(bytes, extent, count, elements);
+    } else if (values.effect == FP_TESTS_TRUTH && basic->kind != FP_BOOL) {
+        for (unsigned char *place = elements; place < elements + count * extent; place += extent)
+            store_whole(bytes, load_whole(bytes, place) != 0, place);
+    }
+    if (basic->group == FP_PAIR) {
+        clear_in_each(bytes, basic->index_offset, extent, count, elements);
+        clear_in_each(basic->index_offset + sizeof(int), extent, extent, count, elements);
     }
 }
 
