@@ -262,10 +262,11 @@ FP_TEST(volume, kilobytes_to_several_targets, "12.3", .cases = 24, .min_ranks = 
 }
 
 /* Every rank's queues to all of its targets are full when one call has to empty them. */
-FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 42, .min_ranks = 2)
+FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 48, .min_ranks = 2)
 {
     enum { MOST_TARGETS = 3, FEWEST = 520, MOST = 640, FLUSHED = FP_FLUSH_KINDS };
-    static const fp_sync unflushed[] = {FP_FENCE, FP_PSCW, FP_LOCK_ALL};
+    enum { BY_MIDDLE_FENCE = FLUSHED };
+    static const fp_sync unflushed[] = {FP_FENCE, FP_FENCE, FP_PSCW, FP_LOCK_ALL};
     int way = fp_enumerate(t, FLUSHED + FP_LENGTH(unflushed));
     fp_access_recipe recipe = {.op = MPI_SUM, .longest = 4, .has_dense_buffers = true};
     recipe.call = FP_PUT + fp_enumerate(t, FP_CALLS - FP_PUT);
@@ -301,6 +302,10 @@ FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 42, .min_ranks = 2)
         FP_CALL(MPI_Barrier(comm.handle));
         FP_CALL(MPI_Win_sync(window->handle));
         fp_observe_ints(t, "cells, after the flush", fp_own_cells(window), count * model->end);
+    } else if (way == BY_MIDDLE_FENCE) {
+        FP_CALL(MPI_Win_fence(0, window->handle));
+        fp_observe_ints(t, "values fetched, after a fence", all->fetched, count * model->count);
+        fp_observe_ints(t, "cells, after a fence", fp_own_cells(window), count * model->end);
     }
     fp_end_open_epoch(window, sync);
 

@@ -12,7 +12,23 @@ static void *attribute(fp_case *t, const fp_window *window, int keyval, const ch
     return FP_CHECK(t, found, "the window has no attribute %s", name) ? value : &missing;
 }
 
-#define ATTRIBUTE(type, keyval) (*(type *)attribute(t, window, keyval, #keyval))
+typedef struct {
+    const void *base;
+    const MPI_Aint *size;
+    const int *disp_unit, *flavour, *model;
+} attributes;
+
+#define ATTRIBUTE(keyval) attribute(t, window, keyval, #keyval)
+
+static attributes attributes_of(fp_case *t, const fp_window *window)
+{
+    attributes found = {.flavour = ATTRIBUTE(MPI_WIN_CREATE_FLAVOR)};
+    found.disp_unit = ATTRIBUTE(MPI_WIN_DISP_UNIT);
+    found.model = ATTRIBUTE(MPI_WIN_MODEL);
+    found.size = ATTRIBUTE(MPI_WIN_SIZE);
+    found.base = ATTRIBUTE(MPI_WIN_BASE);
+    return found;
+}
 
 FP_TEST(windows, predefined_attributes, "12.2.6", .cases = 160, .pairwise = true)
 {
@@ -28,33 +44,35 @@ FP_TEST(windows, predefined_attributes, "12.2.6", .cases = 160, .pairwise = true
     int odd_bytes = fp_one_in(t, 2) ? fp_draw(t, sizeof(int64_t)) : 0;
     fp_open_window(t, window, (size_t)words * sizeof(int64_t) + (size_t)odd_bytes);
 
-    if (fp_choose_flag(t, "beside_another", 3)) {
-        fp_window *other = fp_open_second_window(t, window);
-        attribute(t, other, MPI_WIN_SIZE, "MPI_WIN_SIZE");
-    }
+    /* The pointers are to this window's values, whatever is asked for before or after. */
+    const fp_window *other =
+        fp_choose_flag(t, "beside_another", 3) ? fp_open_second_window(t, window) : NULL;
+    if (other)
+        attributes_of(t, other);
+    attributes own = attributes_of(t, window);
+    if (other)
+        attributes_of(t, other);
 
     const char *flavour = "unknown";
     for (int i = 0; i < FP_FLAVOURS; i++)
-        if (ATTRIBUTE(int, MPI_WIN_CREATE_FLAVOR) == flavours[i])
+        if (*own.flavour == flavours[i])
             flavour = fp_flavour_names[i];
     fp_observe_text(t, "MPI_WIN_CREATE_FLAVOR", flavour);
-    fp_observe_int(t, "MPI_WIN_DISP_UNIT", ATTRIBUTE(int, MPI_WIN_DISP_UNIT));
-    int model = ATTRIBUTE(int, MPI_WIN_MODEL);
-    FP_CHECK(t, model == MPI_WIN_UNIFIED || model == MPI_WIN_SEPARATE, "MPI_WIN_MODEL is %d",
-             model);
+    fp_observe_int(t, "MPI_WIN_DISP_UNIT", *own.disp_unit);
+    FP_CHECK(t, *own.model == MPI_WIN_UNIFIED || *own.model == MPI_WIN_SEPARATE,
+             "MPI_WIN_MODEL is %d", *own.model);
 
-    MPI_Aint size = ATTRIBUTE(MPI_Aint, MPI_WIN_SIZE);
     if (window->flavour == FP_CREATED || window->flavour == FP_DYNAMIC)
-        fp_observe_int(t, "MPI_WIN_SIZE", size);
+        fp_observe_int(t, "MPI_WIN_SIZE", *own.size);
     else
-        FP_CHECK(t, size >= (MPI_Aint)window->bytes, "MPI_WIN_SIZE is %ld for %zu bytes",
-                 (long)size, window->bytes);
-    void *base = attribute(t, window, MPI_WIN_BASE, "MPI_WIN_BASE");
+        FP_CHECK(t, *own.size >= (MPI_Aint)window->bytes, "MPI_WIN_SIZE is %ld for %zu bytes",
+                 (long)*own.size, window->bytes);
     if (window->flavour == FP_DYNAMIC)
-        FP_CHECK(t, base == MPI_BOTTOM, "a dynamic window's MPI_WIN_BASE isn't MPI_BOTTOM");
+        FP_CHECK(t, own.base == MPI_BOTTOM, "a dynamic window's MPI_WIN_BASE isn't MPI_BOTTOM");
     else if (window->bytes > 0)
-        FP_CHECK(t, base == window->memory, "MPI_WIN_BASE is %ld bytes from the window's memory",
-                 (long)((intptr_t)base - (intptr_t)window->memory));
+        FP_CHECK(t, own.base == window->memory,
+                 "MPI_WIN_BASE is %ld bytes from the window's memory",
+                 (long)((intptr_t)own.base - (intptr_t)window->memory));
 }
 
 FP_TEST(windows, group, "12.2.6", .cases = 40)

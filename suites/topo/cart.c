@@ -118,6 +118,11 @@ FP_TEST(cart, sub, "8.5.7", .cases = 160)
         if (!FP_CHECK(t, handle != MPI_COMM_NULL, "MPI_Cart_sub gave MPI_COMM_NULL"))
             return;
         part = fp_adopt_comm(t, handle);
+        if (fp_choose_flag(t, "duplicated", 3)) {
+            int way = fp_choose_name(t, "copied_by", fp_copy_way_names, FP_BY_SPLIT);
+            FP_DESCRIBE(t, "and a duplicate of that, from %s", fp_copy_way_names[way]);
+            part = fp_adopt_comm(t, fp_copy_comm(handle, (fp_copy_way)way));
+        }
         int *members = fp_alloc(t, (size_t)part.size, sizeof *members);
         FP_CALL(MPI_Allgather(&whole.rank, 1, MPI_INT, members, 1, MPI_INT, part.handle));
         fp_observe_ints(t, "the subgrid's members", members, part.size);

@@ -46,7 +46,7 @@ typedef struct {
     size_t most_bytes; /* of a block, as for fp_choose_elements */
     int least_bytes;   /* of a block, which is then up to half as long again */
     int elements;      /* of a block, if that isn't to be drawn */
-    int most_starts;   /* of a persistent request; a few if not given, and otherwise at least 2 */
+    int most_starts;   /* of a persistent request, which gets up to 100 fewer; a few if not given */
     bool is_round;     /* a block has just `least_bytes` */
     bool large_count;
     bool crosses_widths;  /* a user's function has a large count just if the call hasn't */

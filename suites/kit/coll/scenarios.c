@@ -18,11 +18,12 @@ bool fp_may_support(fp_case *t, fp_recipe recipe)
 
 static int choose_rounds(fp_case *t, const fp_collective *call)
 {
-    int most_starts = call->most_starts ? fp_most_calls(t, call->most_starts) : MOST_STARTS;
-    int rounds = call->form == FP_PERSISTENT
-                     ? fp_draw_between(t, 1 + !!call->most_starts, most_starts)
-                 : call->frees_early ? 1
-                                     : 1 + fp_one_in(t, 8);
+    enum { SPREAD = 100 };
+    int most = call->most_starts ? fp_most_calls(t, call->most_starts) : MOST_STARTS;
+    int fewest = most > SPREAD + 1 ? most - SPREAD : 1 + !!call->most_starts;
+    int rounds = call->form == FP_PERSISTENT ? fp_draw_between(t, fewest, most)
+                 : call->frees_early         ? 1
+                                             : 1 + fp_one_in(t, 8);
     if (rounds > 1 && call->is_short && !call->most_starts && fp_one_in(t, 3))
         rounds += fp_draw_between(t, 3, fp_most_calls(t, 8) + 1);
     fp_param_int(t, "rounds", rounds);
