@@ -1,8 +1,8 @@
 """Known issues, as docs/known-issues.md describes them."""
 
+import fnmatch
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
@@ -93,7 +93,7 @@ class Issue(msgspec.Struct, kw_only=True, dict=True):
     def covers_test(self, test: str) -> bool:
         # What can go wrong in any test of an area can go wrong in a random program.
         names = [test, "rma/", "coll/", "topo/neighbor/"] if test == FUZZ_TEST else [test]
-        return any(fnmatchcase(name, pattern) for name in names for pattern in _as_list(self.tests))
+        return any(map(self._test_pattern.match, names))
 
     def covers_case(self, params: Params) -> bool:
         # Plain loops, since this is asked millions of times in a run.
@@ -118,6 +118,10 @@ class Issue(msgspec.Struct, kw_only=True, dict=True):
     @cached_property
     def conditions_digest(self) -> str:
         return digest(self.id, self.where, self.primed_by)
+
+    @cached_property
+    def _test_pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(fnmatch.translate, _as_list(self.tests))))
 
     @cached_property
     def _tables(self) -> list[list[tuple[str, frozenset[Value] | Bounds]]]:

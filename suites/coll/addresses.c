@@ -10,7 +10,7 @@ FP_TEST(addresses, distant_data, "5.1.12", .cases = 320)
 }
 
 /* Its displacements can be addresses. */
-FP_TEST(addresses, large_displacements, "5.1.12", .cases = 24)
+FP_TEST(addresses, large_displacements, "5.1.12", .cases = 48)
 {
     fp_check_collective(t, (fp_recipe){.kinds = FP_ONLY(FP_ALLTOALLW),
                                        .large_count = true,
@@ -34,7 +34,7 @@ FP_TEST(addresses, skewed_buffers, "6.1", .cases = 384)
     fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS, .ops = FP_ANY_OP});
 }
 
-FP_TEST(addresses, buffers_in_a_window, "6.1", .cases = 64, .pairwise = true)
+FP_TEST(addresses, buffers_in_a_window, "6.1", .cases = 48, .pairwise = true)
 {
     if (fp_keep_buffers_in_a_window(t))
         fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS, .most_bytes = FP_TINY});

@@ -4,12 +4,12 @@
 
 enum { KINDS = FP_KINDS(FP_ALLGATHER, FP_ALLGATHERV) };
 
-FP_TEST(allgather, basic_types, "6.7", .cases = 200)
+FP_TEST(allgather, basic_types, "6.7", .cases = 152)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS});
 }
 
-FP_TEST(allgather, derived_types, "6.7", .cases = 360)
+FP_TEST(allgather, derived_types, "6.7", .cases = 180)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }

@@ -7,7 +7,7 @@
 
 enum { KINDS = FP_ONLY(FP_ALLREDUCE) };
 
-FP_TEST(allreduce, every_op, "6.9.6", .cases = 500)
+FP_TEST(allreduce, every_op, "6.9.6", .cases = 750)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_EVERY_OP, .never_empty = true});
 }
@@ -28,7 +28,7 @@ FP_TEST(allreduce, user_ops, "6.9.6", .cases = 100)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_USER_OP});
 }
 
-FP_TEST(allreduce, derived_types, "6.9.6", .cases = 300)
+FP_TEST(allreduce, derived_types, "6.9.6", .cases = 150)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
@@ -46,7 +46,7 @@ FP_TEST(allreduce, distant_data, "6.9.6", .cases = 48)
                .kinds = KINDS, .ops = FP_BOTH_USER_OPS, .sweeps_sizes = true, .distant = true});
 }
 
-FP_TEST(allreduce, empty_types, "6.9.6", .cases = 20)
+FP_TEST(allreduce, empty_types, "6.9.6", .cases = 40)
 {
     fp_check_collective(
         t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
@@ -77,7 +77,7 @@ static void make_inexact(const fp_buffer *buffer, const fp_basic *basic, uint64_
 }
 
 /* Results that round depend on their order, which is the library's choice; but it is one choice. */
-FP_TEST(allreduce, same_on_every_rank, "6.9.6", .cases = 180, .min_ranks = 2)
+FP_TEST(allreduce, same_on_every_rank, "6.9.6", .cases = 360, .min_ranks = 2)
 {
     fp_recipe recipe = {
         .kinds = KINDS, .forms = FP_ANY_FORM, .ops = FP_ROUNDING_OP, .most_bytes = FP_MEDIUM};

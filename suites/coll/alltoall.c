@@ -4,17 +4,17 @@
 
 enum { KINDS = FP_KINDS(FP_ALLTOALL, FP_ALLTOALLW) };
 
-FP_TEST(alltoall, basic_types, "6.8", .cases = 300)
+FP_TEST(alltoall, basic_types, "6.8", .cases = 228)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS});
 }
 
-FP_TEST(alltoall, derived_types, "6.8", .cases = 420)
+FP_TEST(alltoall, derived_types, "6.8", .cases = 210)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
 
-FP_TEST(alltoall, empty_types, "6.8", .cases = 240)
+FP_TEST(alltoall, empty_types, "6.8", .cases = 360)
 {
     fp_check_collective(
         t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});

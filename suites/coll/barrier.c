@@ -65,17 +65,17 @@ static void check_within_group(fp_case *t, unsigned forms)
     check_barriers(t, &party, forms, 1);
 }
 
-FP_TEST(barrier, holds_everyone, "6.3", .cases = 40)
+FP_TEST(barrier, holds_everyone, "6.3", .cases = 20)
 {
     check_within_group(t, FP_ONLY(FP_BLOCKING) | FP_ONLY(FP_NONBLOCKING));
 }
 
-FP_TEST(barrier, persistent, "6.13.1", .cases = 15)
+FP_TEST(barrier, persistent, "6.13.1", .cases = 30)
 {
     check_within_group(t, FP_ONLY(FP_PERSISTENT));
 }
 
-FP_TEST(barrier, intercomm, "6.3", .cases = 36, .min_ranks = 2)
+FP_TEST(barrier, intercomm, "6.3", .cases = 72, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_intercomm(t, &party))
@@ -91,7 +91,7 @@ FP_TEST(barrier, hundreds_in_a_row, "6.3", .cases = 3, .min_ranks = 2)
 
 /* One rank has entered only the first of those that the others have, so no other can be complete.
  */
-FP_TEST(barrier, several_in_flight, "6.12.1", .cases = 16, .min_ranks = 2)
+FP_TEST(barrier, several_in_flight, "6.12.1", .cases = 32, .min_ranks = 2)
 {
     enum { MOST = 4 };
     fp_comm comm;

@@ -19,7 +19,7 @@ FP_TEST(datatypes, every_constructor, "5.1.2", .cases = 1200, .pairwise = true)
 }
 
 /* Data that is packed at one end and not at the other must be cut alike at both. */
-FP_TEST(datatypes, long_item_meets_plain_data, "5.1.11", .cases = 320, .min_ranks = 2,
+FP_TEST(datatypes, long_item_meets_plain_data, "5.1.11", .cases = 640, .min_ranks = 2,
         .pairwise = true)
 {
     fp_check_collective(t, fp_long_item_recipe(t, FP_MOVING_KINDS));
@@ -47,13 +47,13 @@ FP_TEST(datatypes, every_pair_of_constructors, "5.1.2", .cases = 1280, .pairwise
     fp_check_collective(t, fp_nested_recipe(FP_MOVING_KINDS));
 }
 
-FP_TEST(datatypes, assorted_types, "5.1.2", .cases = 1440, .pairwise = true)
+FP_TEST(datatypes, assorted_types, "5.1.2", .cases = 720, .pairwise = true)
 {
     fp_check_collective(t, fp_assorted_recipe(t, FP_MOVING_KINDS));
 }
 
 /* As in a transposition. A block's last element lies beyond the start of the next block. */
-FP_TEST(datatypes, matrix_columns, "5.1.7", .cases = 512)
+FP_TEST(datatypes, matrix_columns, "5.1.7", .cases = 384)
 {
     fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
                                        .types = FP_DERIVED_TYPES,
@@ -109,13 +109,13 @@ FP_TEST(datatypes, negative_extents, "5.1.7", .cases = 200)
 }
 
 /* Only a side that is just read may name an element twice. */
-FP_TEST(datatypes, overlapping_copies, "5.1.7", .cases = 72)
+FP_TEST(datatypes, overlapping_copies, "5.1.7", .cases = 108)
 {
     check_spaced(t, FP_STATIONARY,
                  FP_ONLY(FP_GATHER) | FP_ONLY(FP_ALLGATHER) | FP_ONLY(FP_ALLTOALL));
 }
 
-FP_TEST(datatypes, padded_elements, "5.1.7", .cases = 40)
+FP_TEST(datatypes, padded_elements, "5.1.7", .cases = 80)
 {
     check_spaced(t, FP_PADDED, FP_MOVING_KINDS);
 }
@@ -141,17 +141,17 @@ FP_TEST(datatypes, wide_strides, "5.1.2", .cases = 30)
     check_spaced(t, FP_WIDE, FP_MOVING_KINDS);
 }
 
-FP_TEST(datatypes, empty_members, "5.1.2", .cases = 80)
+FP_TEST(datatypes, empty_members, "5.1.2", .cases = 160)
 {
     check_spaced(t, FP_HOLLOW, FP_MOVING_KINDS);
 }
 
-FP_TEST(datatypes, empty_block_beyond_the_bounds, "5.1.2", .cases = 40)
+FP_TEST(datatypes, empty_block_beyond_the_bounds, "5.1.2", .cases = 80)
 {
     check_spaced(t, FP_OUTLIER, FP_MOVING_KINDS);
 }
 
-FP_TEST(datatypes, transposing_types, "5.1.2", .cases = 40)
+FP_TEST(datatypes, transposing_types, "5.1.2", .cases = 60)
 {
     check_spaced(t, FP_TRANSPOSED, FP_MOVING_KINDS);
 }
@@ -178,24 +178,24 @@ FP_TEST(datatypes, distributed_arrays, "5.1.4", .cases = 180, .pairwise = true)
                                        .elements = 6 * fp_draw_between(t, 2, 5)});
 }
 
-FP_TEST(datatypes, reversed_vectors, "5.1.2", .cases = 40)
+FP_TEST(datatypes, reversed_vectors, "5.1.2", .cases = 80)
 {
     check_spaced(t, FP_REVERSED, FP_MOVING_KINDS);
 }
 
 /* A fragment ends within a block, as on the face of a large array. */
-FP_TEST(datatypes, long_faces, "5.1.2", .cases = 40, .min_ranks = 2)
+FP_TEST(datatypes, long_faces, "5.1.2", .cases = 60, .min_ranks = 2)
 {
     fp_check_collective(t, fp_long_face_recipe(t, FP_MOVING_KINDS));
 }
 
-FP_TEST(datatypes, every_spacing, "5.1.7", .cases = 810, .pairwise = true)
+FP_TEST(datatypes, every_spacing, "5.1.7", .cases = 405, .pairwise = true)
 {
     fp_check_collective(t, fp_enumerate_spacing(t, FP_MOVING_KINDS));
 }
 
 /* In calls with lists, and in reductions, whose temporary buffers have to allow for it. */
-FP_TEST(datatypes, unusual_spacing_elsewhere, "5.1.7", .cases = 225)
+FP_TEST(datatypes, unusual_spacing_elsewhere, "5.1.7", .cases = 450)
 {
     static const fp_spacing spacings[] = {FP_DESCENDING, FP_PADDED, FP_SHIFTED, FP_WIDE, FP_HOLLOW};
     const unsigned with_lists = FP_LISTING_KINDS & ~FP_ONLY(FP_ALLTOALLW),
@@ -222,7 +222,7 @@ FP_TEST(datatypes, long_records, "5.1.2", .cases = 40, .min_ranks = 2, .pairwise
 }
 
 /* Algorithms for long messages treat a type without gaps as bytes, and must find the first. */
-FP_TEST(datatypes, shifted_without_gaps, "5.1.8", .cases = 120)
+FP_TEST(datatypes, shifted_without_gaps, "5.1.8", .cases = 180)
 {
     fp_check_collective(t, (fp_recipe){.kinds = FP_MOVING_KINDS & ~FP_LISTING_KINDS,
                                        .types = FP_SPACED_TYPES,

@@ -20,7 +20,7 @@ FP_TEST(exscan, user_ops, "6.11.2", .cases = 100)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_USER_OP});
 }
 
-FP_TEST(exscan, derived_types, "6.11.2", .cases = 300)
+FP_TEST(exscan, derived_types, "6.11.2", .cases = 150)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
@@ -38,13 +38,13 @@ FP_TEST(exscan, distant_data, "6.11.2", .cases = 48)
                .kinds = KINDS, .ops = FP_BOTH_USER_OPS, .sweeps_sizes = true, .distant = true});
 }
 
-FP_TEST(exscan, empty_types, "6.11.2", .cases = 20)
+FP_TEST(exscan, empty_types, "6.11.2", .cases = 40)
 {
     fp_check_collective(
         t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
 }
 
-FP_TEST(exscan, null_arguments, "6.11.2", .cases = 40)
+FP_TEST(exscan, null_arguments, "6.11.2", .cases = 80)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .nulls = true});
 }

@@ -9,7 +9,7 @@ FP_TEST(gather, basic_types, "6.5", .cases = 200)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS});
 }
 
-FP_TEST(gather, derived_types, "6.5", .cases = 360)
+FP_TEST(gather, derived_types, "6.5", .cases = 180)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }

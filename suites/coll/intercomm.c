@@ -10,7 +10,7 @@ static void check_between_groups(fp_case *t, fp_recipe recipe)
         fp_check_collective_on(t, &party, recipe);
 }
 
-FP_TEST(intercomm, basic_types, "6.2.2", .cases = 336, .min_ranks = 2)
+FP_TEST(intercomm, basic_types, "6.2.2", .cases = 168, .min_ranks = 2)
 {
     check_between_groups(t, (fp_recipe){.ops = FP_MIXED_OP});
 }
@@ -36,12 +36,12 @@ FP_TEST(intercomm, every_size, "6.2.2", .cases = 168, .min_ranks = 2)
                        .sweeps_sizes = true});
 }
 
-FP_TEST(intercomm, null_arguments, "6.2.3", .cases = 112, .min_ranks = 2)
+FP_TEST(intercomm, null_arguments, "6.2.3", .cases = 224, .min_ranks = 2)
 {
     check_between_groups(t, (fp_recipe){.nulls = true, .most_bytes = FP_TINY});
 }
 
-FP_TEST(intercomm, persistent, "6.13", .cases = 84, .min_ranks = 2)
+FP_TEST(intercomm, persistent, "6.13", .cases = 168, .min_ranks = 2)
 {
     check_between_groups(
         t, (fp_recipe){.forms = FP_ONLY(FP_PERSISTENT), .ops = FP_MIXED_OP, .most_bytes = FP_TINY});
@@ -66,7 +66,7 @@ FP_TEST(intercomm, starting_and_testing_are_local, "6.12", .cases = 30, .min_ran
             (fp_recipe){.kinds = FP_INTER_KINDS | FP_ONLY(FP_BARRIER), .most_bytes = FP_TINY});
 }
 
-FP_TEST(intercomm, large_count, "19.2", .cases = 84, .min_ranks = 2)
+FP_TEST(intercomm, large_count, "19.2", .cases = 168, .min_ranks = 2)
 {
     check_between_groups(
         t, (fp_recipe){.forms = FP_ANY_FORM, .large_count = true, .most_bytes = FP_TINY});
@@ -78,21 +78,21 @@ FP_TEST(intercomm, lopsided_counts, "6.2.2", .cases = 30, .min_ranks = 2)
                          (fp_recipe){.kinds = FP_LISTING_KINDS, .elements = 1, .lopsided = true});
 }
 
-FP_TEST(intercomm, in_a_row, "6.14", .cases = 40, .min_ranks = 2)
+FP_TEST(intercomm, in_a_row, "6.14", .cases = 80, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_intercomm(t, &party))
         fp_check_sequence(t, &party, (fp_recipe){.kinds = FP_INTER_KINDS, .most_bytes = FP_TINY});
 }
 
-FP_TEST(intercomm, options_together, "6.2.2", .cases = 280, .min_ranks = 2)
+FP_TEST(intercomm, options_together, "6.2.2", .cases = 210, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_intercomm(t, &party))
         fp_check_combination(t, &party, FP_INTER_KINDS);
 }
 
-FP_TEST(intercomm, unusual_spacing, "5.1.7", .cases = 144, .min_ranks = 2)
+FP_TEST(intercomm, unusual_spacing, "5.1.7", .cases = 288, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_intercomm(t, &party))
@@ -137,7 +137,7 @@ FP_TEST(intercomm, large_messages, "6.2.2", .cases = 14, .min_ranks = 2)
                                         .most_bytes = FP_LARGE});
 }
 
-FP_TEST(intercomm, freed_communicator, "7.4.3", .cases = 14, .min_ranks = 2)
+FP_TEST(intercomm, freed_communicator, "7.4.3", .cases = 28, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_intercomm(t, &party))
@@ -146,7 +146,7 @@ FP_TEST(intercomm, freed_communicator, "7.4.3", .cases = 14, .min_ranks = 2)
 }
 
 /* Each may get the context of the last, with anything that was left in it. */
-FP_TEST(intercomm, communicators_come_and_go, "7.4.3", .cases = 90, .min_ranks = 2)
+FP_TEST(intercomm, communicators_come_and_go, "7.4.3", .cases = 45, .min_ranks = 2)
 {
     enum { COPIES = 3 };
     fp_recipe recipe = {
@@ -166,7 +166,7 @@ FP_TEST(intercomm, communicators_come_and_go, "7.4.3", .cases = 90, .min_ranks =
 }
 
 /* The same, where what comes next is an intracommunicator, and then the other way round. */
-FP_TEST(intercomm, takes_turns_with_an_intracomm, "7.4.3", .cases = 45, .min_ranks = 2)
+FP_TEST(intercomm, takes_turns_with_an_intracomm, "7.4.3", .cases = 90, .min_ranks = 2)
 {
     fp_recipe recipe = {
         .kinds = FP_INTER_KINDS | FP_ONLY(FP_BARRIER), .forms = FP_ANY_FORM, .most_bytes = FP_TINY};
@@ -192,7 +192,7 @@ FP_TEST(intercomm, takes_turns_with_an_intracomm, "7.4.3", .cases = 45, .min_ran
     }
 }
 
-FP_TEST(intercomm, empty_types, "6.2.2", .cases = 168, .min_ranks = 2)
+FP_TEST(intercomm, empty_types, "6.2.2", .cases = 336, .min_ranks = 2)
 {
     check_between_groups(t, (fp_recipe){.types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
 }
@@ -220,7 +220,7 @@ FP_TEST(intercomm, dozens_of_one_kind, "6.12", .cases = 28, .min_ranks = 2, .pai
         fp_check_many_in_flight(t, &party, FP_INTER_KINDS);
 }
 
-FP_TEST(intercomm, requests_with_unlike_lives, "6.13", .cases = 12, .min_ranks = 2)
+FP_TEST(intercomm, requests_with_unlike_lives, "6.13", .cases = 24, .min_ranks = 2)
 {
     fp_party party;
     if (fp_has_forms(t, true, false) && fp_choose_intercomm(t, &party))
@@ -234,7 +234,7 @@ FP_TEST(intercomm, distant_data, "5.1.12", .cases = 56, .min_ranks = 2)
 }
 
 /* Only a group of several ranks has an order to keep. */
-FP_TEST(intercomm, user_ops, "6.9.5", .cases = 96, .min_ranks = 3)
+FP_TEST(intercomm, user_ops, "6.9.5", .cases = 72, .min_ranks = 3)
 {
     fp_recipe recipe = {.kinds = FP_INTER_KINDS & FP_REDUCING_KINDS,
                         .forms = FP_ANY_FORM,
@@ -246,7 +246,7 @@ FP_TEST(intercomm, user_ops, "6.9.5", .cases = 96, .min_ranks = 3)
         fp_check_collective_on(t, &party, recipe);
 }
 
-FP_TEST(intercomm, one_element, "6.2.2", .cases = 112, .min_ranks = 3)
+FP_TEST(intercomm, one_element, "6.2.2", .cases = 84, .min_ranks = 3)
 {
     check_between_groups(t, (fp_recipe){.elements = 1, .never_empty = true});
 }

@@ -31,7 +31,7 @@ FP_TEST(large_count, every_size, "19.2", .cases = 192, .min_ranks = 2, .pairwise
 }
 
 /* Either kind of user's function goes with either kind of call. */
-FP_TEST(large_count, function_of_the_other_width, "6.9.5", .cases = 36)
+FP_TEST(large_count, function_of_the_other_width, "6.9.5", .cases = 72)
 {
     fp_recipe recipe = {.kinds = FP_REDUCING_KINDS,
                         .forms = FP_ANY_FORM,

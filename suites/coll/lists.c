@@ -9,7 +9,7 @@ FP_TEST(lists, lopsided_counts, "6.1", .cases = 80, .min_ranks = 2)
 }
 
 /* Only a scatter may not read a place twice (6.6). */
-FP_TEST(lists, one_block_for_all, "6.8", .cases = 24)
+FP_TEST(lists, one_block_for_all, "6.8", .cases = 48)
 {
     fp_check_collective(
         t, (fp_recipe){.kinds = FP_ONLY(FP_ALLTOALLV) | FP_ONLY(FP_ALLTOALLW), .rereads = true});

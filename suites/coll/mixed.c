@@ -2,7 +2,7 @@
 #include "coll/operations.h"
 #include "fencepost.h"
 
-FP_TEST(mixed, options_together, "6.1", .cases = 1280)
+FP_TEST(mixed, options_together, "6.1", .cases = 640)
 {
     fp_party party;
     if (!fp_choose_party(t, 1, &party))
@@ -10,7 +10,7 @@ FP_TEST(mixed, options_together, "6.1", .cases = 1280)
     fp_check_combination(t, &party, FP_DATA_KINDS);
 }
 
-FP_TEST(mixed, spacing_with_other_options, "5.1.7", .cases = 360)
+FP_TEST(mixed, spacing_with_other_options, "5.1.7", .cases = 180)
 {
     fp_party party;
     if (fp_choose_party(t, 1, &party))
@@ -24,7 +24,7 @@ FP_TEST(mixed, blank_buffers, "6.1", .cases = 160)
 }
 
 /* Algorithms for long data have loops of their own, and cut by sizes that aren't all extents. */
-FP_TEST(mixed, any_op_on_long_data, "6.9.2", .cases = 216, .min_ranks = 2)
+FP_TEST(mixed, any_op_on_long_data, "6.9.2", .cases = 108, .min_ranks = 2)
 {
     static const int least_bytes[] = {2 << 10, 12 << 10, 64 << 10};
     fp_recipe recipe = {.kinds = FP_REDUCING_KINDS, .forms = FP_ANY_FORM};
@@ -50,7 +50,7 @@ static void check_commonest(fp_case *t, unsigned kinds, bool is_long)
 }
 
 /* What programs do most, at the lengths where libraries leave their algorithms for short data. */
-FP_TEST(mixed, commonest_sums, "6.9", .cases = 192, .min_ranks = 3)
+FP_TEST(mixed, commonest_sums, "6.9", .cases = 144, .min_ranks = 3)
 {
     check_commonest(t, FP_REDUCING_KINDS, false);
 }
@@ -88,7 +88,7 @@ FP_TEST(mixed, half_a_megabyte, "6.1", .cases = 48, .min_ranks = 2)
 }
 
 /* Rings need three ranks, and predefined operations have them to themselves. */
-FP_TEST(mixed, long_sums_in_place_and_not, "6.9", .cases = 12, .min_ranks = 3)
+FP_TEST(mixed, long_sums_in_place_and_not, "6.9", .cases = 18, .min_ranks = 3)
 {
     fp_recipe recipe = {.kinds = FP_KINDS(FP_REDUCE, FP_ALLREDUCE) | FP_KINDS(FP_SCAN, FP_EXSCAN),
                         .forms = FP_ANY_FORM,

@@ -3,7 +3,7 @@
 #include "fencepost.h"
 #include "foreign_types.h"
 
-FP_TEST(other_languages, reductions, "6.9.2", .cases = 300)
+FP_TEST(other_languages, reductions, "6.9.2", .cases = 600)
 {
     fp_foreign_pairing type = fp_enumerate_foreign_pairing(t);
     const fp_op *op = type.op;
@@ -46,7 +46,7 @@ FP_TEST(other_languages, moves, "6.1", .cases = 160, .pairwise = true)
 }
 
 /* Here the index is a real number too, and a tie goes to the least, negative or not. */
-FP_TEST(other_languages, real_indices, "6.9.4", .cases = 16)
+FP_TEST(other_languages, real_indices, "6.9.4", .cases = 32)
 {
     enum { NUMBERS = 80, VALUES = 3, INDICES = 9 };
     bool is_double = fp_enumerate(t, 2);
@@ -73,7 +73,7 @@ FP_TEST(other_languages, real_indices, "6.9.4", .cases = 16)
     fp_observe(t, &data);
 }
 
-FP_TEST(other_languages, logicals, "6.9.2", .cases = 12)
+FP_TEST(other_languages, logicals, "6.9.2", .cases = 24)
 {
     enum { COUNT = 32 };
     const fp_op *op = fp_enumerate_logical_op(t);

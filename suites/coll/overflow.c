@@ -3,7 +3,7 @@
 #include "coll/operations.h"
 #include "fencepost.h"
 
-FP_TEST(mixed, overflow_stays_in_its_element, "6.9.1", .cases = 48, .min_ranks = 2)
+FP_TEST(mixed, overflow_stays_in_its_element, "6.9.1", .cases = 96, .min_ranks = 2)
 {
     static const fp_collective_kind kinds[] = {FP_REDUCE, FP_ALLREDUCE, FP_SCAN,
                                                FP_REDUCE_SCATTER_BLOCK};
@@ -28,7 +28,7 @@ FP_TEST(mixed, overflow_stays_in_its_element, "6.9.1", .cases = 48, .min_ranks =
     fp_observe_other_sums(t, &sums);
 }
 
-FP_TEST(reduce_local, overflow_stays_in_its_element, "6.9.7", .cases = 12, .pairwise = true)
+FP_TEST(reduce_local, overflow_stays_in_its_element, "6.9.7", .cases = 24, .pairwise = true)
 {
     const fp_basic *basic = fp_enumerate_narrow_unsigned(t);
     int count = fp_choose_int(t, "elements", 64, 320);

@@ -4,7 +4,7 @@
 
 enum { ALL_KINDS = FP_KINDS(FP_BARRIER, FP_EXSCAN), MODEST_BYTES = 32 << 10 };
 
-FP_TEST(overlap, in_flight, "6.12", .cases = 150)
+FP_TEST(overlap, in_flight, "6.12", .cases = 112)
 {
     fp_recipe recipe = {.kinds = ALL_KINDS,
                         .forms = FP_ONLY(FP_NONBLOCKING),
@@ -61,7 +61,7 @@ FP_TEST(overlap, rows_and_columns, "6.14", .cases = 40, .min_ranks = 2)
         (fp_recipe){.kinds = FP_KINDS(FP_BARRIER, FP_ALLTOALLW), .most_bytes = FP_TINY});
 }
 
-FP_TEST(overlap, messages_move_meanwhile, "2.9", .cases = 68, .min_ranks = 2)
+FP_TEST(overlap, messages_move_meanwhile, "2.9", .cases = 51, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_party(t, 2, &party))
@@ -69,7 +69,7 @@ FP_TEST(overlap, messages_move_meanwhile, "2.9", .cases = 68, .min_ranks = 2)
             t, &party, (fp_recipe){.kinds = ALL_KINDS, .most_bytes = FP_TINY, .never_empty = true});
 }
 
-FP_TEST(overlap, in_a_row, "6.14", .cases = 150)
+FP_TEST(overlap, in_a_row, "6.14", .cases = 112)
 {
     fp_party party;
     if (fp_choose_party(t, 1, &party))
@@ -80,7 +80,7 @@ FP_TEST(overlap, in_a_row, "6.14", .cases = 150)
 
 /* The assertions are about the user's messages. Those of collectives must still keep their order.
  */
-FP_TEST(overlap, hinted_communicator, "7.4.4", .cases = 80)
+FP_TEST(overlap, hinted_communicator, "7.4.4", .cases = 160)
 {
     fp_party party = fp_party_of(fp_hinted_world(t));
     fp_check_sequence(t, &party, (fp_recipe){.kinds = ALL_KINDS, .most_bytes = MODEST_BYTES});
@@ -103,7 +103,7 @@ static fp_collective_op *prepare_nonblocking(fp_case *t, const fp_party *party)
     return fp_prepare_loaded(t, fp_choose_collective(t, party, recipe), 0);
 }
 
-FP_TEST(overlap, freed_communicator, "7.4.3", .cases = 34)
+FP_TEST(overlap, freed_communicator, "7.4.3", .cases = 68)
 {
     fp_party party;
     if (fp_choose_party(t, 1, &party))
@@ -121,7 +121,7 @@ FP_TEST(overlap, constructors_while_pending, "6.12", .cases = 91, .min_ranks = 2
 }
 
 /* Only the calls on one communicator have to be started in one order. */
-FP_TEST(overlap, crossed_starts, "6.12", .cases = 34, .min_ranks = 2)
+FP_TEST(overlap, crossed_starts, "6.12", .cases = 68, .min_ranks = 2)
 {
     fp_party parties[2];
     if (!fp_choose_party(t, 2, &parties[0]))
@@ -144,7 +144,7 @@ FP_TEST(overlap, crossed_starts, "6.12", .cases = 34, .min_ranks = 2)
 }
 
 /* Calls that are in flight together may read the same memory. */
-FP_TEST(overlap, one_input_for_two_calls, "6.12", .cases = 34)
+FP_TEST(overlap, one_input_for_two_calls, "6.12", .cases = 68)
 {
     fp_party party;
     if (!fp_choose_party(t, 1, &party))
@@ -165,7 +165,7 @@ FP_TEST(overlap, one_input_for_two_calls, "6.12", .cases = 34)
 }
 
 /* An operation learns its datatype from each call, and may be in use by several. */
-FP_TEST(overlap, one_operation_for_several_calls, "6.9.5", .cases = 32, .min_ranks = 2)
+FP_TEST(overlap, one_operation_for_several_calls, "6.9.5", .cases = 64, .min_ranks = 2)
 {
     enum { CALLS = 3 };
     fp_recipe recipe = {.kinds = FP_REDUCING_KINDS,
@@ -248,7 +248,7 @@ FP_TEST(overlap, dozens_of_one_kind, "6.12", .cases = 68, .min_ranks = 2)
 }
 
 /* More than a small pool of tags or requests would hold. */
-FP_TEST(overlap, hundreds_in_flight, "6.12", .cases = 3)
+FP_TEST(overlap, hundreds_in_flight, "6.12", .cases = 6)
 {
     enum { FEWEST = 100, MOST = 600 };
     fp_comm comm;
@@ -297,7 +297,7 @@ static void check_many_calls(fp_case *t, int calls)
 }
 
 /* More calls than a tag or sequence number of 10 bits can count, with one pending throughout. */
-FP_TEST(overlap, a_thousand_in_a_row, "6.12", .cases = 1, .min_ranks = 2)
+FP_TEST(overlap, a_thousand_in_a_row, "6.12", .cases = 2, .min_ranks = 2)
 {
     check_many_calls(t, fp_most_calls(t, 1100));
 }
@@ -310,7 +310,7 @@ FP_TEST(overlap, counters_wrap, "6.12", .cases = 1, .min_ranks = 2, .enough_rank
 }
 
 /* Each call's gaps are the other's elements, so neither may write its gaps back. */
-FP_TEST(overlap, interleaved_buffers, "6.12", .cases = 24, .min_ranks = 2)
+FP_TEST(overlap, interleaved_buffers, "6.12", .cases = 48, .min_ranks = 2)
 {
     bool gathers = fp_enumerate(t, 2);
     fp_comm comm;

@@ -40,7 +40,7 @@ static void check_broadcast(fp_case *t, bool unpacks)
     fp_observe(t, &data);
 }
 
-FP_TEST(packed, broadcast, "5.2", .cases = 20)
+FP_TEST(packed, broadcast, "5.2", .cases = 40)
 {
     check_broadcast(t, true);
 }

@@ -2,7 +2,7 @@
 #include "coll/operations.h"
 #include "fencepost.h"
 
-FP_TEST(peeks, reported_results, "3.7.6", .cases = 48, .min_ranks = 2, .pairwise = true)
+FP_TEST(peeks, reported_results, "3.7.6", .cases = 96, .min_ranks = 2, .pairwise = true)
 {
     fp_recipe recipe = {.kinds = FP_DATA_KINDS,
                         .forms = FP_ONLY(fp_enumerate(t, 2) ? FP_PERSISTENT : FP_NONBLOCKING),

@@ -17,7 +17,7 @@ FP_TEST(persistent, derived_types, "6.13", .cases = 320)
                                        .most_bytes = FP_TINY});
 }
 
-FP_TEST(persistent, null_arguments, "6.13", .cases = 96)
+FP_TEST(persistent, null_arguments, "6.13", .cases = 144)
 {
     fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
                                        .forms = FP_ONLY(FP_PERSISTENT),
@@ -47,18 +47,18 @@ static void check_together(fp_case *t, unsigned forms)
     fp_check_in_flight(t, &party, 1, recipe);
 }
 
-FP_TEST(persistent, started_in_any_order, "6.13", .cases = 80)
+FP_TEST(persistent, started_in_any_order, "6.13", .cases = 120)
 {
     check_together(t, FP_ONLY(FP_PERSISTENT));
 }
 
-FP_TEST(persistent, beside_other_forms, "6.13", .cases = 60)
+FP_TEST(persistent, beside_other_forms, "6.13", .cases = 120)
 {
     check_together(t, fp_one_in(t, 2) ? FP_ANY_FORM : FP_ANY_FORM & ~FP_ONLY(FP_BLOCKING));
 }
 
 /* An algorithm of several phases may take a tag for each only when it is started. */
-FP_TEST(persistent, long_ones_in_any_order, "6.13", .cases = 16, .min_ranks = 2)
+FP_TEST(persistent, long_ones_in_any_order, "6.13", .cases = 32, .min_ranks = 2)
 {
     fp_recipe recipe = {.kinds = FP_ONLY(FP_BCAST + fp_enumerate(t, FP_EXSCAN)),
                         .forms = FP_ONLY(FP_PERSISTENT),
@@ -69,7 +69,7 @@ FP_TEST(persistent, long_ones_in_any_order, "6.13", .cases = 16, .min_ranks = 2)
         fp_check_in_flight(t, &party, 1, recipe);
 }
 
-FP_TEST(persistent, never_started, "6.13", .cases = 36)
+FP_TEST(persistent, never_started, "6.13", .cases = 72)
 {
     fp_completion way = fp_enumerate_completion(t);
     fp_recipe recipe = {.kinds = FP_DATA_KINDS,
@@ -91,7 +91,7 @@ FP_TEST(persistent, never_started, "6.13", .cases = 36)
 }
 
 /* A request that has been completed is inactive until its next start. */
-FP_TEST(persistent, inactive_between_starts, "3.9", .cases = 36)
+FP_TEST(persistent, inactive_between_starts, "3.9", .cases = 72)
 {
     enum { STARTS = 2 };
     fp_completion way = fp_enumerate_completion(t);
@@ -147,7 +147,7 @@ FP_TEST(persistent, hundreds_of_starts, "6.13", .cases = 17, .min_ranks = 2)
 }
 
 /* A start that combines into the last one's result shows only with some operations. */
-FP_TEST(persistent, any_op, "6.13", .cases = 144)
+FP_TEST(persistent, any_op, "6.13", .cases = 288)
 {
     fp_check_collective(t, (fp_recipe){.kinds = FP_REDUCING_KINDS,
                                        .forms = FP_ONLY(FP_PERSISTENT),
@@ -155,7 +155,7 @@ FP_TEST(persistent, any_op, "6.13", .cases = 144)
                                        .most_bytes = FP_TINY});
 }
 
-FP_TEST(persistent, empty_types, "6.13", .cases = 48)
+FP_TEST(persistent, empty_types, "6.13", .cases = 64)
 {
     fp_check_collective(t, (fp_recipe){.kinds = FP_DATA_KINDS,
                                        .forms = FP_ONLY(FP_PERSISTENT),
@@ -163,7 +163,7 @@ FP_TEST(persistent, empty_types, "6.13", .cases = 48)
                                        .most_bytes = FP_TINY});
 }
 
-FP_TEST(persistent, freed_communicator, "7.4.3", .cases = 17)
+FP_TEST(persistent, freed_communicator, "7.4.3", .cases = 34)
 {
     fp_recipe recipe = {.kinds = FP_KINDS(FP_BARRIER, FP_EXSCAN),
                         .forms = FP_ONLY(FP_PERSISTENT),
@@ -173,7 +173,7 @@ FP_TEST(persistent, freed_communicator, "7.4.3", .cases = 17)
         fp_check_freed_communicator(t, &party, recipe);
 }
 
-FP_TEST(persistent, unlike_lives, "6.13", .cases = 48)
+FP_TEST(persistent, unlike_lives, "6.13", .cases = 96)
 {
     fp_recipe recipe = {
         .kinds = FP_KINDS(FP_BARRIER, FP_EXSCAN), .ops = FP_MIXED_OP, .most_bytes = FP_TINY};

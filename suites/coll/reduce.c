@@ -4,13 +4,13 @@
 
 enum { KINDS = FP_ONLY(FP_REDUCE) };
 
-FP_TEST(reduce, every_op, "6.9.1", .cases = 500)
+FP_TEST(reduce, every_op, "6.9.1", .cases = 750)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_EVERY_OP, .never_empty = true});
 }
 
 /* Single numbers have paths of their own, in shared memory or in a switch. */
-FP_TEST(reduce, every_op_on_one_element, "6.9.1", .cases = 500, .pairwise = true)
+FP_TEST(reduce, every_op_on_one_element, "6.9.1", .cases = 1000, .pairwise = true)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_EVERY_OP, .elements = 1});
 }
@@ -25,7 +25,7 @@ FP_TEST(reduce, user_ops, "6.9.1", .cases = 100)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_USER_OP});
 }
 
-FP_TEST(reduce, derived_types, "6.9.1", .cases = 300)
+FP_TEST(reduce, derived_types, "6.9.1", .cases = 150)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
@@ -43,13 +43,13 @@ FP_TEST(reduce, distant_data, "6.9.1", .cases = 48)
                .kinds = KINDS, .ops = FP_BOTH_USER_OPS, .sweeps_sizes = true, .distant = true});
 }
 
-FP_TEST(reduce, empty_types, "6.9.1", .cases = 20)
+FP_TEST(reduce, empty_types, "6.9.1", .cases = 40)
 {
     fp_check_collective(
         t, (fp_recipe){.kinds = KINDS, .types = FP_EMPTY_TYPES, .most_bytes = FP_TINY});
 }
 
-FP_TEST(reduce, null_arguments, "6.9.1", .cases = 40)
+FP_TEST(reduce, null_arguments, "6.9.1", .cases = 80)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .nulls = true});
 }

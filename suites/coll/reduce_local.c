@@ -42,7 +42,7 @@ static void check_predefined_op(fp_case *t, fp_op_choice choice, int most_bytes)
 }
 
 /* Vectorised loops have a body for each register width, and a tail. */
-FP_TEST(reduce_local, every_op, "6.9.7", .cases = 500, .pairwise = true)
+FP_TEST(reduce_local, every_op, "6.9.7", .cases = 1000, .pairwise = true)
 {
     check_predefined_op(t, FP_EVERY_OP, 700);
 }
@@ -62,12 +62,12 @@ static void check_user_op(fp_case *t, bool large_count)
                   large_count);
 }
 
-FP_TEST(reduce_local, user_ops, "6.9.7", .cases = 60, .pairwise = true)
+FP_TEST(reduce_local, user_ops, "6.9.7", .cases = 120, .pairwise = true)
 {
     check_user_op(t, false);
 }
 
-FP_TEST(reduce_local, large_count, "6.9.7", .cases = 20, .pairwise = true)
+FP_TEST(reduce_local, large_count, "6.9.7", .cases = 40, .pairwise = true)
 {
     if (fp_has_forms(t, false, true))
         check_user_op(t, true);

@@ -14,17 +14,17 @@ FP_TEST(reduce_scatter, basic_types, "6.10", .cases = 200)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_ANY_OP});
 }
 
-FP_TEST(reduce_scatter, user_ops, "6.10", .cases = 200)
+FP_TEST(reduce_scatter, user_ops, "6.10", .cases = 152)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_USER_OP});
 }
 
-FP_TEST(reduce_scatter, derived_types, "6.10", .cases = 400)
+FP_TEST(reduce_scatter, derived_types, "6.10", .cases = 200)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }
 
-FP_TEST(reduce_scatter, every_size, "6.10", .cases = 96)
+FP_TEST(reduce_scatter, every_size, "6.10", .cases = 48)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .ops = FP_MIXED_OP, .sweeps_sizes = true});
 }

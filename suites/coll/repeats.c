@@ -174,7 +174,7 @@ FP_TEST(repeats, counts_change, "6.1", .cases = 20)
         fp_check_changing_counts(t, &party, FP_MOVING_KINDS);
 }
 
-FP_TEST(repeats, among_many_operations, "6.9.5", .cases = 12)
+FP_TEST(repeats, among_many_operations, "6.9.5", .cases = 24)
 {
     enum { MOST = 300 };
     fp_type *idle = fp_basic_type(t, fp_find_basic(MPI_C_BOOL));
@@ -185,7 +185,7 @@ FP_TEST(repeats, among_many_operations, "6.9.5", .cases = 12)
 }
 
 /* These needn't wait for every rank, so slots and credits run out while one is late. */
-FP_TEST(repeats, ahead_of_a_late_rank, "6.14", .cases = 28, .min_ranks = 2)
+FP_TEST(repeats, ahead_of_a_late_rank, "6.14", .cases = 56, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_party(t, 2, &party))
@@ -231,7 +231,7 @@ FP_TEST(repeats, communicators_come_and_go, "7.4.3", .cases = 32, .min_ranks = 2
     }
 }
 
-FP_TEST(repeats, among_many_communicators, "7.4.2", .cases = 16)
+FP_TEST(repeats, among_many_communicators, "7.4.2", .cases = 12)
 {
     fp_hold_many_comms(t);
     fp_party party;
@@ -242,7 +242,7 @@ FP_TEST(repeats, among_many_communicators, "7.4.2", .cases = 16)
 }
 
 /* A library may set memory aside for each communicator that has had a collective. */
-FP_TEST(repeats, on_dozens_of_communicators, "7.4.2", .cases = 32, .min_ranks = 2, .pairwise = true)
+FP_TEST(repeats, on_dozens_of_communicators, "7.4.2", .cases = 64, .min_ranks = 2, .pairwise = true)
 {
     enum { COMMUNICATORS = 36 };
     fp_party party = fp_party_of(fp_comm_of(MPI_COMM_WORLD));
@@ -259,7 +259,7 @@ FP_TEST(repeats, on_dozens_of_communicators, "7.4.2", .cases = 32, .min_ranks = 
 }
 
 /* A test for aliasing must go by the elements. The arrays of both sides are the same ones. */
-FP_TEST(repeats, touching_buffers, "2.3", .cases = 78)
+FP_TEST(repeats, touching_buffers, "2.3", .cases = 156)
 {
     static const char *const places[] = {"before", "after", "between"};
     enum { BEFORE, AFTER, BETWEEN };

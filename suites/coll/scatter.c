@@ -9,7 +9,7 @@ FP_TEST(scatter, basic_types, "6.6", .cases = 200)
     fp_check_collective(t, (fp_recipe){.kinds = KINDS});
 }
 
-FP_TEST(scatter, derived_types, "6.6", .cases = 360)
+FP_TEST(scatter, derived_types, "6.6", .cases = 180)
 {
     fp_check_collective(t, (fp_recipe){.kinds = KINDS, .types = FP_DERIVED_TYPES});
 }

@@ -26,7 +26,7 @@ static bool is_named_pair(const fp_basic *value, const fp_basic *index)
 }
 
 /* Rank 0 has the highest index. At element i, the ranks up to i tie for the best value. */
-FP_TEST(value_index, finds_the_best, "6.9.4", .cases = 84, .min_ranks = 2)
+FP_TEST(value_index, finds_the_best, "6.9.4", .cases = 168, .min_ranks = 2)
 {
     enum { COUNT = 5, MOST_RANKS = 30000 };
     const MPI_Datatype indices[] = {MPI_INT, MPI_SHORT, MPI_LONG, MPI_UINT64_T};

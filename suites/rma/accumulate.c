@@ -27,7 +27,7 @@ FP_TEST(accumulate, fetching_every_op_and_type, "12.3.4", .cases = 320, .pairwis
 }
 
 /* One element, a few, and enough for a vectorised loop each have arithmetic of their own. */
-FP_TEST(accumulate, every_op_on_vectors, "12.3.4", .cases = 320, .pairwise = true)
+FP_TEST(accumulate, every_op_on_vectors, "12.3.4", .cases = 480, .pairwise = true)
 {
     static const fp_call calls[] = {FP_ACCUMULATE, FP_GET_ACCUMULATE, FP_RACCUMULATE,
                                     FP_RGET_ACCUMULATE};
@@ -103,22 +103,22 @@ FP_TEST(accumulate, derived_every_op_and_type, "12.3.4", .cases = 400, .pairwise
                                  .derived = FP_ALL_SIDES});
 }
 
-FP_TEST(accumulate, derived_origin, "12.3.4", .cases = 180, .pairwise = true)
+FP_TEST(accumulate, derived_origin, "12.3.4", .cases = 90, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.derived = FP_ORIGIN});
 }
 
-FP_TEST(accumulate, derived_target, "12.3.4", .cases = 180, .pairwise = true)
+FP_TEST(accumulate, derived_target, "12.3.4", .cases = 90, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.derived = FP_TARGET});
 }
 
-FP_TEST(accumulate, derived_result, "12.3.4", .cases = 200, .pairwise = true)
+FP_TEST(accumulate, derived_result, "12.3.4", .cases = 100, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.derived = FP_RESULT});
 }
 
-FP_TEST(accumulate, shuffled_blocks, "5.1.11", .cases = 84, .pairwise = true)
+FP_TEST(accumulate, shuffled_blocks, "5.1.11", .cases = 63, .pairwise = true)
 {
     unsigned side = FP_ORIGIN << fp_enumerate(t, 3);
     play(t, (fp_transfer_recipe){.calls =
@@ -135,7 +135,7 @@ FP_TEST(accumulate, repeated_origin_blocks, "12.3.4", .cases = 56, .pairwise = t
                                  .derived = FP_ORIGIN});
 }
 
-FP_TEST(accumulate, types_come_and_go, "5.1.9", .cases = 40, .pairwise = true)
+FP_TEST(accumulate, types_come_and_go, "5.1.9", .cases = 20, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.pairing = fp_choose_everyday_pairing(t),
                                  .derived = FP_ALL_SIDES,
@@ -143,14 +143,14 @@ FP_TEST(accumulate, types_come_and_go, "5.1.9", .cases = 40, .pairwise = true)
 }
 
 /* Libraries cut these into pieces, and must not cut an element in two. */
-FP_TEST(accumulate, longer_transfers, "12.3.4", .cases = 240, .pairwise = true)
+FP_TEST(accumulate, longer_transfers, "12.3.4", .cases = 120, .pairwise = true)
 {
     unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
     play(t, (fp_transfer_recipe){.most_bytes = FP_MEDIUM, .maybe_derived = sides});
 }
 
 /* Where a piece ends depends on the element's width, and may be in the middle of one. */
-FP_TEST(accumulate, every_type_in_several_pieces, "12.3.4", .cases = 35, .min_ranks = 2,
+FP_TEST(accumulate, every_type_in_several_pieces, "12.3.4", .cases = 70, .min_ranks = 2,
         .pairwise = true)
 {
     const fp_basic *basic = fp_enumerate_basic(t, FP_ANY_GROUP & ~FP_CHARACTER);
@@ -164,7 +164,7 @@ FP_TEST(accumulate, every_type_in_several_pieces, "12.3.4", .cases = 35, .min_ra
     fp_play_transfer(t, recipe);
 }
 
-FP_TEST(accumulate, megabytes, "12.3.4", .cases = 28, .pairwise = true)
+FP_TEST(accumulate, megabytes, "12.3.4", .cases = 14, .pairwise = true)
 {
     unsigned sides = fp_one_in(t, 5) ? FP_ALL_SIDES : 0;
     play(t, (fp_transfer_recipe){.most_bytes = FP_LARGE, .maybe_derived = sides});
@@ -180,7 +180,7 @@ FP_TEST(accumulate, pair_types, "6.9.4", .cases = 144, .pairwise = true)
                 .pairing = pairing, .most_bytes = FP_MEDIUM, .maybe_derived = FP_ALL_SIDES});
 }
 
-FP_TEST(accumulate, type_freed_while_pending, "5.1.9", .cases = 120, .pairwise = true)
+FP_TEST(accumulate, type_freed_while_pending, "5.1.9", .cases = 60, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.pairing = fp_choose_everyday_pairing(t),
                                  .most_bytes = FP_MEDIUM,
@@ -212,7 +212,7 @@ FP_TEST(accumulate, from_bottom, "12.3.4", .cases = 160, .pairwise = true)
                                  .options = FP_ABSOLUTE_ORIGINS});
 }
 
-FP_TEST(accumulate, no_op_ignores_origin, "12.3.4", .cases = 120, .pairwise = true)
+FP_TEST(accumulate, no_op_ignores_origin, "12.3.4", .cases = 60, .pairwise = true)
 {
     fp_pairing pairing = fp_choose_pairing_for(t, MPI_NO_OP, FP_C_INTEGER | FP_FLOATING);
     play(t, (fp_transfer_recipe){.pairing = pairing,
@@ -258,7 +258,7 @@ FP_TEST(accumulate, long_and_unusual, "12.3.4", .cases = 12, .min_ranks = 2, .pa
 
 /* As for one field of an array of records: the sides have one count and size, but not one extent.
  */
-FP_TEST(accumulate, long_padded, "12.3.4", .cases = 16, .min_ranks = 2, .pairwise = true)
+FP_TEST(accumulate, long_padded, "12.3.4", .cases = 12, .min_ranks = 2, .pairwise = true)
 {
     static const unsigned sides[] = {FP_ORIGIN, FP_TARGET, FP_RESULT, FP_ALL_SIDES};
     fp_transfer_recipe recipe = {.layout = FP_SPACED, .spacing = FP_PADDED};

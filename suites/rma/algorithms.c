@@ -41,7 +41,7 @@ static void release(const fp_window *window)
         swap(window, usurper - 1, NEXT, next);
 }
 
-FP_TEST(algorithms, mcs_lock, "12.7.1", .cases = 24)
+FP_TEST(algorithms, mcs_lock, "12.7.1", .cases = 48)
 {
     fp_window *window = fp_open_cells(t, 1, LOCK_CELLS);
     if (!window)
@@ -65,7 +65,7 @@ FP_TEST(algorithms, mcs_lock, "12.7.1", .cases = 24)
 }
 
 /* Each rank has a queue of tasks. It empties its own, then helps its neighbours. */
-FP_TEST(algorithms, work_queue, "12.7.1", .cases = 24)
+FP_TEST(algorithms, work_queue, "12.7.1", .cases = 48)
 {
     enum { TASKS = 16, NEIGHBOURS = 3, TAKEN = 2 * TASKS };
     fp_window *window = fp_open_cells(t, 1, TAKEN + 1);
@@ -100,7 +100,7 @@ FP_TEST(algorithms, work_queue, "12.7.1", .cases = 24)
 }
 
 /* Open addressing over all ranks' slots. Ranks insert overlapping sets of keys, and count them. */
-FP_TEST(algorithms, hash_table, "12.7.1", .cases = 24)
+FP_TEST(algorithms, hash_table, "12.7.1", .cases = 48)
 {
     enum { KEYS_EACH = 12, SLOTS_EACH = 2 * KEYS_EACH, COUNT_BITS = 8 };
     fp_window *window = fp_open_cells(t, 1, 2 * SLOTS_EACH);
@@ -171,7 +171,7 @@ static MPI_Group make_neighbours(const fp_window *window)
     return neighbours;
 }
 
-FP_TEST(algorithms, halo_exchange, "12.8", .cases = 40)
+FP_TEST(algorithms, halo_exchange, "12.8", .cases = 60)
 {
     static const char *const syncs[] = {"fence", "pscw"};
     fp_window *window = fp_open_cells(t, 1, ROWS * COLUMNS);

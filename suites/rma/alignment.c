@@ -58,7 +58,7 @@ static void check_alignment(fp_case *t, int wanted, bool is_hinted)
     FP_CALL(MPI_Info_free(&info));
 }
 
-FP_TEST(alignment, suits_every_type, "9.2", .cases = 64)
+FP_TEST(alignment, suits_every_type, "9.2", .cases = 128)
 {
     check_alignment(t, _Alignof(long double), false);
 }

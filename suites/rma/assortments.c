@@ -69,7 +69,7 @@ FP_TEST(assortments, few_long_blocks, "5.1.2", .cases = 16, .min_ranks = 2, .pai
 }
 
 /* The columns and faces that most programs move, over several fragments. */
-FP_TEST(assortments, long_vectors, "5.1.2", .cases = 32, .min_ranks = 2, .pairwise = true)
+FP_TEST(assortments, long_vectors, "5.1.2", .cases = 16, .min_ranks = 2, .pairwise = true)
 {
     play_assortment(
         t, (fp_transfer_recipe){.layout = FP_UNLIKE_BLOCKS, .layouts = 2, .calls = PUT_AND_GET},
@@ -77,7 +77,7 @@ FP_TEST(assortments, long_vectors, "5.1.2", .cases = 32, .min_ranks = 2, .pairwi
 }
 
 /* What a library has worked out about one type's elements doesn't hold for the next. */
-FP_TEST(assortments, unlike_elements, "12.3.4", .cases = 48, .pairwise = true)
+FP_TEST(assortments, unlike_elements, "12.3.4", .cases = 36, .pairwise = true)
 {
     fp_transfer_recipe recipe = enumerate_constructor(t, 8);
     recipe.calls = FP_ONLY(FP_ACCUMULATE) | FP_ONLY(FP_GET_ACCUMULATE);
@@ -99,7 +99,7 @@ FP_TEST(assortments, unlike_single_elements, "12.3.4", .cases = 32, .pairwise = 
 }
 
 /* Each region has a struct of its own, as it is or within a constructor. */
-FP_TEST(assortments, records, "5.1.6", .cases = 96, .pairwise = true)
+FP_TEST(assortments, records, "5.1.6", .cases = 192, .pairwise = true)
 {
     fp_transfer_recipe recipe = enumerate_constructor(t, 8);
     bool is_padded = fp_enumerate(t, 2);

@@ -8,14 +8,14 @@ FP_TEST(atomics, fetch_and_op_every_op_and_type, "12.3.4", .cases = 320, .pairwi
                                              .options = FP_NULL_UNUSED_ORIGINS});
 }
 
-FP_TEST(atomics, compare_and_swap_every_type, "12.3.4", .cases = 280, .pairwise = true)
+FP_TEST(atomics, compare_and_swap_every_type, "12.3.4", .cases = 420, .pairwise = true)
 {
     fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_ONLY(FP_COMPARE_AND_SWAP),
                                              .pairing.basic = fp_enumerate_basic(t, FP_SWAPPABLE)});
 }
 
 /* A library may protect one call by the processor's atomics, and another by a lock. */
-FP_TEST(atomics, unlike_calls_lose_no_update, "12.7.1", .cases = 180, .min_ranks = 2)
+FP_TEST(atomics, unlike_calls_lose_no_update, "12.7.1", .cases = 360, .min_ranks = 2)
 {
     fp_transfer_recipe recipe = {.calls = FP_ACCUMULATES | FP_GET_ACCUMULATES,
                                  .syncs = FP_ANY_SYNC & ~FP_ONLY(FP_LOCK_EXCLUSIVE),
@@ -150,7 +150,7 @@ static int fetch_number(const arena *a, int way, MPI_Op op, long operand)
     return (int)fp_load_number(a->basic, &result);
 }
 
-FP_TEST(atomics, tickets_are_unique, "12.7.1", .cases = 48, .min_ranks = 2)
+FP_TEST(atomics, tickets_are_unique, "12.7.1", .cases = 72, .min_ranks = 2)
 {
     arena a;
     if (!enter_arena(t, choose_number(t), 1, &a))
@@ -164,7 +164,7 @@ FP_TEST(atomics, tickets_are_unique, "12.7.1", .cases = 48, .min_ranks = 2)
 }
 
 /* Every value that goes in comes out once, or is there at the end. */
-FP_TEST(atomics, swaps_lose_nothing, "12.7.1", .cases = 32, .min_ranks = 2)
+FP_TEST(atomics, swaps_lose_nothing, "12.7.1", .cases = 64, .min_ranks = 2)
 {
     arena a;
     if (!enter_arena(t, choose_number(t), 1, &a))
@@ -195,7 +195,7 @@ static bool has_absorbed(MPI_Op op, int value, int operand)
     return op == MPI_MIN ? value <= operand : op != MPI_MAX || value >= operand;
 }
 
-FP_TEST(atomics, other_ops_lose_no_update, "12.7.1", .cases = 48, .min_ranks = 2)
+FP_TEST(atomics, other_ops_lose_no_update, "12.7.1", .cases = 72, .min_ranks = 2)
 {
     const MPI_Op ops[] = {MPI_BXOR, MPI_BOR, MPI_BAND, MPI_MAX, MPI_MIN, MPI_PROD};
     MPI_Op op = ops[fp_enumerate(t, FP_LENGTH(ops))];
@@ -223,7 +223,7 @@ FP_TEST(atomics, other_ops_lose_no_update, "12.7.1", .cases = 48, .min_ranks = 2
 }
 
 /* Libraries often use the processor's atomics for one element, and a lock for many. */
-FP_TEST(atomics, single_beside_bulk, "12.7.1", .cases = 48, .min_ranks = 2)
+FP_TEST(atomics, single_beside_bulk, "12.7.1", .cases = 72, .min_ranks = 2)
 {
     arena a;
     bool is_long = fp_enumerate(t, 3) == 2, takes_turns = fp_choose_flag(t, "takes_turns", 2);
@@ -249,7 +249,7 @@ FP_TEST(atomics, single_beside_bulk, "12.7.1", .cases = 48, .min_ranks = 2)
 
 /* Each element of a long call is fetched and updated in one step, so it hands out each value once.
  */
-FP_TEST(atomics, bulk_fetches_are_unique, "12.7.1", .cases = 32, .min_ranks = 2)
+FP_TEST(atomics, bulk_fetches_are_unique, "12.7.1", .cases = 48, .min_ranks = 2)
 {
     bool adds = fp_enumerate(t, 2), takes_request = fp_enumerate(t, 2);
     arena a;
@@ -287,7 +287,7 @@ FP_TEST(atomics, bulk_fetches_are_unique, "12.7.1", .cases = 32, .min_ranks = 2)
 }
 
 /* Both halves of a complex element are written alike, so a reader must find them alike. */
-FP_TEST(atomics, elements_are_not_torn, "12.7.1", .cases = 24, .min_ranks = 2)
+FP_TEST(atomics, elements_are_not_torn, "12.7.1", .cases = 36, .min_ranks = 2)
 {
     arena a;
     if (!enter_arena(t, fp_choose_basic(t, FP_COMPLEX), 1, &a))
@@ -303,7 +303,7 @@ FP_TEST(atomics, elements_are_not_torn, "12.7.1", .cases = 24, .min_ranks = 2)
 }
 
 /* A swap fails only if another succeeded, so the attempts are bounded. */
-FP_TEST(atomics, compare_and_swap_has_one_winner, "12.3.4", .cases = 48, .min_ranks = 2)
+FP_TEST(atomics, compare_and_swap_has_one_winner, "12.3.4", .cases = 72, .min_ranks = 2)
 {
     arena a;
     if (!enter_arena(t, fp_choose_basic(t, FP_C_INTEGER), 1, &a))
@@ -381,7 +381,7 @@ static void update_comb(fp_case *t, const arena *a, comb c, int first, fp_call c
 }
 
 /* Types with gaps take another path through a library than contiguous ones. */
-FP_TEST(atomics, strided_sums_lose_nothing, "12.7.1", .cases = 24, .min_ranks = 2)
+FP_TEST(atomics, strided_sums_lose_nothing, "12.7.1", .cases = 48, .min_ranks = 2)
 {
     arena a;
     fp_call call = enumerate_update(t, 2);
@@ -406,7 +406,7 @@ static const fp_basic *choose_mostly_narrow(fp_case *t, fp_call call)
 
 /* The ranks' elements alternate. An update that rewrites a whole word, or the gaps of its type,
  * undoes a neighbour's. */
-FP_TEST(atomics, neighbours_are_left_alone, "12.7", .cases = 80, .min_ranks = 2)
+FP_TEST(atomics, neighbours_are_left_alone, "12.7", .cases = 120, .min_ranks = 2)
 {
     enum { MOST_WRITERS = 4, MOST_COUNT = 4 };
     arena a;
@@ -439,7 +439,7 @@ FP_TEST(atomics, neighbours_are_left_alone, "12.7", .cases = 80, .min_ranks = 2)
 }
 
 /* With no flush to space them out, and in epochs whose operations a library may batch. */
-FP_TEST(atomics, tickets_in_any_epoch, "12.7.1", .cases = 48, .min_ranks = 2)
+FP_TEST(atomics, tickets_in_any_epoch, "12.7.1", .cases = 96, .min_ranks = 2)
 {
     enum { TOTAL_ROUNDS = 60 };
     fp_window *window = fp_open_cells(t, 2, 1);
@@ -463,7 +463,7 @@ FP_TEST(atomics, tickets_in_any_epoch, "12.7.1", .cases = 48, .min_ranks = 2)
 }
 
 /* Every rank tries for each cell, in an epoch whose operations a library may batch. */
-FP_TEST(atomics, one_winner_in_any_epoch, "12.7.1", .cases = 24, .min_ranks = 2)
+FP_TEST(atomics, one_winner_in_any_epoch, "12.7.1", .cases = 48, .min_ranks = 2)
 {
     enum { CELLS = 16 };
     fp_window *window = fp_open_cells(t, 2, CELLS);

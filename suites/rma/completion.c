@@ -302,7 +302,7 @@ FP_TEST(completion, of_long_ones_with_a_gap, "12.7", .cases = 52, .min_ranks = 2
 }
 
 /* Some of these requests are complete from the start, and others stand for several transfers. */
-FP_TEST(completion, of_every_request_in_one_array, "12.3.5", .cases = 72, .min_ranks = 2,
+FP_TEST(completion, of_every_request_in_one_array, "12.3.5", .cases = 36, .min_ranks = 2,
         .pairwise = true)
 {
     fp_completion way = fp_enumerate_completion(t);
@@ -356,7 +356,7 @@ static void read_all_targets(fp_case *t, const fp_window *window, int targets, i
 
 /* The origin is one of its targets. Another rank reads them all, so no later call of the origin's,
  * or of a target's, can make up for what was left undone. */
-FP_TEST(completion, at_every_target_at_once, "12.7", .cases = 128, .min_ranks = 2)
+FP_TEST(completion, at_every_target_at_once, "12.7", .cases = 192, .min_ranks = 2)
 {
     bool locks_all = fp_enumerate(t, 2), flushes = fp_enumerate(t, 2);
     bool is_long = fp_one_in(t, 3);

@@ -8,7 +8,7 @@ enum { MOST_RIVALS = 4 };
 
 /* A lock that is chosen by the start address, the layout, the kind of epoch or the calls before
  * protects nothing. */
-FP_TEST(atomics, overlapping_sums_lose_nothing, "12.7.1", .cases = 60, .min_ranks = 2)
+FP_TEST(atomics, overlapping_sums_lose_nothing, "12.7.1", .cases = 88, .min_ranks = 2)
 {
     enum { ROUNDS = 9, TURNS = 3, LONGEST = 40 };
     fp_window *window = fp_plan_cells(t, 2);
@@ -89,7 +89,7 @@ static void check_whole_reads(fp_case *t, const fp_basic *basic)
     FP_CALL(MPI_Win_unlock_all(win));
 }
 
-FP_TEST(atomics, replacements_are_read_whole, "12.7.1", .cases = 32, .min_ranks = 2)
+FP_TEST(atomics, replacements_are_read_whole, "12.7.1", .cases = 64, .min_ranks = 2)
 {
     const MPI_Datatype types[] = {MPI_INT, MPI_INT64_T, MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX};
     check_whole_reads(t, fp_find_basic(types[fp_enumerate(t, FP_LENGTH(types))]));
@@ -152,7 +152,7 @@ static void update_in_step(fp_case *t, fp_pairing pairing, size_t shift)
 
 /* Libraries choose between the processor's atomics, a loop of swaps and a lock by the operation,
  * the width and the call. */
-FP_TEST(atomics, every_op_on_every_width, "12.7.1", .cases = 60, .min_ranks = 2)
+FP_TEST(atomics, every_op_on_every_width, "12.7.1", .cases = 120, .min_ranks = 2)
 {
     const MPI_Op ops[] = {MPI_SUM, MPI_PROD, MPI_MAX,  MPI_MIN, MPI_BAND,
                           MPI_BOR, MPI_BXOR, MPI_LAND, MPI_LOR, MPI_LXOR};
@@ -167,7 +167,7 @@ FP_TEST(atomics, every_op_on_every_width, "12.7.1", .cases = 60, .min_ranks = 2)
 }
 
 /* A complex number may lie across two of the words that the processor's atomics work on. */
-FP_TEST(atomics, complex_sums_across_words, "12.7.1", .cases = 12, .min_ranks = 2)
+FP_TEST(atomics, complex_sums_across_words, "12.7.1", .cases = 24, .min_ranks = 2)
 {
     fp_pairing pairing = {fp_find_op(MPI_SUM), fp_enumerate_basic(t, FP_COMPLEX)};
     FP_DESCRIBE(t, "the elements start half an element further on than this says:");

@@ -57,7 +57,7 @@ static void reach_piece(fp_case *t, const fp_window *window, fp_call call, int n
 
 /* Pieces of one array are attached and detached at random while the epoch stays open. Some touch,
  * and some come back with another length, which an origin's cache of them has to notice. */
-FP_TEST(dynamic, attach_and_detach, "12.2.4", .cases = 100, .pairwise = true)
+FP_TEST(dynamic, attach_and_detach, "12.2.4", .cases = 150, .pairwise = true)
 {
     fp_window *window = open_empty(t);
     if (!window)
@@ -134,7 +134,7 @@ FP_TEST(dynamic, pieces_are_cut_anew, "12.2.4", .cases = 48, .pairwise = true)
 
 /* As an empty vector's is. It stands apart, so that no other piece begins or ends at its address.
  */
-FP_TEST(dynamic, empty_piece, "12.2.4", .cases = 12)
+FP_TEST(dynamic, empty_piece, "12.2.4", .cases = 24)
 {
     fp_window *window = open_empty(t);
     if (!window)
@@ -161,7 +161,7 @@ FP_TEST(dynamic, empty_piece, "12.2.4", .cases = 12)
 
 /* The displacement points pages or gigabytes from what is attached; the datatype leads from there.
  */
-FP_TEST(dynamic, offset_in_target_type, "12.2.4", .cases = 40, .pairwise = true)
+FP_TEST(dynamic, offset_in_target_type, "12.2.4", .cases = 80, .pairwise = true)
 {
     fp_window *window = open_empty(t);
     if (!window)

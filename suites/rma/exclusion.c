@@ -104,12 +104,12 @@ FP_TEST(lock, writers_exclude_each_other, "12.5.3", .cases = 48, .min_ranks = 2)
     contend(t, false, false);
 }
 
-FP_TEST(lock, writers_exclude_readers, "12.5.3", .cases = 48, .min_ranks = 2)
+FP_TEST(lock, writers_exclude_readers, "12.5.3", .cases = 72, .min_ranks = 2)
 {
     contend(t, true, false);
 }
 
-FP_TEST(lock, writers_exclude_lock_all, "12.5.3", .cases = 32, .min_ranks = 2)
+FP_TEST(lock, writers_exclude_lock_all, "12.5.3", .cases = 48, .min_ranks = 2)
 {
     contend(t, true, true);
 }

@@ -57,7 +57,7 @@ FP_TEST(exposure, access_waits_for_the_target, "12.5", .cases = 144, .min_ranks 
 
 /* One origin goes from target to target. A post counts only for the rank and the epoch it is from.
  */
-FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 32, .min_ranks = 2)
+FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ranks = 2)
 {
     enum { EPOCHS = 4 };
     fp_window *window = fp_open_cells(t, 2, 1);

@@ -96,7 +96,7 @@ FP_TEST(windows, hints_change_one_at_a_time, "12.2.7", .cases = 24)
 }
 
 /* A promise that the library says it has given up holds no longer. */
-FP_TEST(windows, locks_once_they_are_allowed, "12.2.7", .cases = 16)
+FP_TEST(windows, locks_once_they_are_allowed, "12.2.7", .cases = 32)
 {
     fp_window *window = fp_plan_cells(t, 1);
     if (!window)
@@ -140,7 +140,7 @@ static int write_twice_and_read(const fp_window *window)
 }
 
 /* The spaces around a list's elements are stripped, so this is the default. */
-FP_TEST(windows, hint_with_spaces, "10", .cases = 8, .pairwise = true)
+FP_TEST(windows, hint_with_spaces, "10", .cases = 16, .pairwise = true)
 {
     fp_window *window = fp_plan_cells(t, 1);
     if (!window)
@@ -152,7 +152,7 @@ FP_TEST(windows, hint_with_spaces, "10", .cases = 8, .pairwise = true)
     fp_observe_int(t, "the value read after two writes", write_twice_and_read(window));
 }
 
-FP_TEST(windows, ordering_once_it_is_restored, "12.2.7", .cases = 8, .pairwise = true)
+FP_TEST(windows, ordering_once_it_is_restored, "12.2.7", .cases = 16, .pairwise = true)
 {
     static const char *const orderings[] = {"rar", "raw", "war", "waw"};
     fp_window *window = fp_plan_cells(t, 1);

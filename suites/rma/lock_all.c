@@ -4,13 +4,13 @@
 
 enum { LOCK_ALL = FP_ONLY(FP_LOCK_ALL) | FP_ONLY(FP_FLUSH) };
 
-FP_TEST(lock_all, many_epochs, "12.5.3", .cases = 120)
+FP_TEST(lock_all, many_epochs, "12.5.3", .cases = 60)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(FP_LOCK_ALL), .most_epochs = 8});
 }
 
 /* Owners load and store while the locks are held, with MPI_Win_sync alone. */
-FP_TEST(lock_all, flushes_and_sync, "12.5.4", .cases = 180)
+FP_TEST(lock_all, flushes_and_sync, "12.5.4", .cases = 88)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(FP_FLUSH), .most_epochs = 10});
 }
@@ -21,7 +21,7 @@ FP_TEST(lock_all, reuse_after_local_flush, "12.5.4", .cases = 160, .pairwise = t
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = LOCK_ALL, .most_bytes = FP_MEDIUM});
 }
 
-FP_TEST(lock_all, no_check, "12.5.5", .cases = 100)
+FP_TEST(lock_all, no_check, "12.5.5", .cases = 76)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = LOCK_ALL,
                                          .most_epochs = 6,

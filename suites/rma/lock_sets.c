@@ -163,7 +163,7 @@ static void conclude(fp_case *t, visit *v)
 
 /* One origin takes locks of both types in any order, and has operations pending under several. No
  * other rank wants one, so one target's may be taken with MPI_MODE_NOCHECK. */
-FP_TEST(lock, come_and_go_in_any_order, "12.5.3", .cases = 96, .min_ranks = 2)
+FP_TEST(lock, come_and_go_in_any_order, "12.5.3", .cases = 72, .min_ranks = 2)
 {
     enum { MOST_TARGETS = 4, LONGEST = 6, CELLS = LONGEST * FP_LONGEST_STRIDE, MOST_STEPS = 24 };
     fp_window *window = fp_open_cells(t, 2, CELLS);

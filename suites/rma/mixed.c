@@ -89,7 +89,7 @@ FP_TEST(mixed, every_constructor_on_every_side, "12.3", .cases = 144, .pairwise 
 }
 
 /* A library that takes the side without gaps for one run has to count all of its items. */
-FP_TEST(mixed, contiguous_items_meet_gaps, "12.3", .cases = 64, .pairwise = true)
+FP_TEST(mixed, contiguous_items_meet_gaps, "12.3", .cases = 96, .pairwise = true)
 {
     fp_transfer_recipe recipe = {.calls = FP_PLAIN_CALLS | FP_ONLY(FP_GET_ACCUMULATE),
                                  .layout = FP_SHORT_GAPPED,
@@ -177,7 +177,7 @@ FP_TEST(mixed, many_copies_of_a_nested_type, "12.3", .cases = 10, .pairwise = tr
 }
 
 /* A rare shape of type should meet every call, and not just the one that was drawn with it. */
-FP_TEST(mixed, calls_in_turn_on_one_layout, "12.3", .cases = 240, .pairwise = true)
+FP_TEST(mixed, calls_in_turn_on_one_layout, "12.3", .cases = 120, .pairwise = true)
 {
     fp_transfer_recipe recipe = {.calls = FP_PLAIN_CALLS,
                                  .most_bytes = FP_TINY,
@@ -199,7 +199,7 @@ FP_TEST(mixed, calls_in_turn_on_one_layout, "12.3", .cases = 240, .pairwise = tr
 }
 
 /* A library may send one element by a path that knows only predefined types. */
-FP_TEST(mixed, every_constructor_over_one_element, "12.3", .cases = 192, .pairwise = true)
+FP_TEST(mixed, every_constructor_over_one_element, "12.3", .cases = 384, .pairwise = true)
 {
     static const fp_call calls[] = {FP_PUT, FP_GET, FP_ACCUMULATE, FP_GET_ACCUMULATE};
     fp_transfer_recipe recipe = {
@@ -213,14 +213,14 @@ FP_TEST(mixed, every_constructor_over_one_element, "12.3", .cases = 192, .pairwi
 
 /* A library may send each call and layout by a path of its own, and must still complete them all.
  */
-FP_TEST(mixed, unlike_transfers_in_one_epoch, "12.7", .cases = 120)
+FP_TEST(mixed, unlike_transfers_in_one_epoch, "12.7", .cases = 60)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),
                                          .most_epochs = 2,
                                          .has_derived_types = true});
 }
 
-FP_TEST(mixed, every_constructor_in_one_epoch, "12.7", .cases = 48, .pairwise = true)
+FP_TEST(mixed, every_constructor_in_one_epoch, "12.7", .cases = 72, .pairwise = true)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_enumerate(t, FP_SYNCS)),
                                          .has_every_constructor = true});
@@ -238,7 +238,7 @@ FP_TEST(mixed, large_count_calls, "12.3", .cases = 320, .pairwise = true)
 }
 
 /* A piece that is cut for one side starts in the middle of the other side's block. */
-FP_TEST(mixed, unlike_block_lengths, "12.3", .cases = 64, .pairwise = true)
+FP_TEST(mixed, unlike_block_lengths, "12.3", .cases = 32, .pairwise = true)
 {
     fp_play_transfer(t, (fp_transfer_recipe){.calls = BULK_CALLS,
                                              .pairing = fp_choose_everyday_pairing(t),
@@ -247,7 +247,7 @@ FP_TEST(mixed, unlike_block_lengths, "12.3", .cases = 64, .pairwise = true)
 }
 
 /* A library that keeps a type's description by its size, bounds and constructor mixes these up. */
-FP_TEST(mixed, sibling_types, "5.1.2", .cases = 80, .pairwise = true)
+FP_TEST(mixed, sibling_types, "5.1.2", .cases = 40, .pairwise = true)
 {
     fp_transfer_recipe recipe = {
         .calls = BULK_CALLS, .layout = FP_SIBLINGS, .derived = FP_ALL_SIDES};
@@ -269,7 +269,7 @@ FP_TEST(mixed, one_type_on_all_sides, "12.3", .cases = 96, .pairwise = true)
     fp_play_transfer(t, recipe);
 }
 
-FP_TEST(mixed, types_made_in_other_ways, "5.1.9", .cases = 160, .pairwise = true)
+FP_TEST(mixed, types_made_in_other_ways, "5.1.9", .cases = 120, .pairwise = true)
 {
     if (fp_vary_construction(t))
         fp_play_transfer(t, (fp_transfer_recipe){.calls = BULK_CALLS,
@@ -297,7 +297,7 @@ static void play_spaced(fp_case *t, fp_spacing spacing, unsigned side, unsigned 
     fp_play_transfer(t, recipe);
 }
 
-FP_TEST(mixed, negative_extents, "5.1.7", .cases = 72, .pairwise = true)
+FP_TEST(mixed, negative_extents, "5.1.7", .cases = 54, .pairwise = true)
 {
     play_spaced(t, FP_DESCENDING, FP_ORIGIN << fp_enumerate(t, 3), BULK_CALLS);
 }
@@ -316,12 +316,12 @@ FP_TEST(mixed, wide_strides, "5.1.2", .cases = 60, .pairwise = true)
 }
 
 /* Such a member adds nothing to the type map, wherever it lies. */
-FP_TEST(mixed, empty_members, "5.1.2", .cases = 120, .pairwise = true)
+FP_TEST(mixed, empty_members, "5.1.2", .cases = 180, .pairwise = true)
 {
     play_spaced(t, FP_HOLLOW, FP_ORIGIN << fp_enumerate(t, 3), BULK_CALLS);
 }
 
-FP_TEST(mixed, empty_block_beyond_the_bounds, "5.1.2", .cases = 120, .pairwise = true)
+FP_TEST(mixed, empty_block_beyond_the_bounds, "5.1.2", .cases = 180, .pairwise = true)
 {
     play_spaced(t, FP_OUTLIER, FP_ORIGIN << fp_enumerate(t, 3), BULK_CALLS);
 }
@@ -353,7 +353,7 @@ FP_TEST(mixed, reversed_vectors, "5.1.2", .cases = 24, .pairwise = true)
 
 /* A complex number needs only the alignment of its parts, so a displacement in bytes may be no
  * whole number of them. */
-FP_TEST(mixed, staggered_blocks, "5.1.2", .cases = 36, .pairwise = true)
+FP_TEST(mixed, staggered_blocks, "5.1.2", .cases = 54, .pairwise = true)
 {
     fp_transfer_recipe recipe = {.calls = FP_PLAIN_CALLS | FP_ONLY(FP_GET_ACCUMULATE),
                                  .syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),
@@ -367,7 +367,7 @@ FP_TEST(mixed, staggered_blocks, "5.1.2", .cases = 36, .pairwise = true)
 }
 
 /* Any of those with any operation and length, on several sides, and with other options. */
-FP_TEST(mixed, spacing_with_other_options, "5.1.7", .cases = 240, .pairwise = true)
+FP_TEST(mixed, spacing_with_other_options, "5.1.7", .cases = 120, .pairwise = true)
 {
     fp_transfer_recipe recipe = {.calls = BULK_CALLS, .layout = FP_SPACED};
     recipe.spacing = (fp_spacing)fp_enumerate(t, FP_SPACINGS);
@@ -409,7 +409,7 @@ FP_TEST(mixed, one_long_item, "12.3", .cases = 8, .min_ranks = 2, .pairwise = tr
 }
 
 /* As when an empty vector's data is given. */
-FP_TEST(mixed, null_for_no_elements, "12.3", .cases = 32, .pairwise = true)
+FP_TEST(mixed, null_for_no_elements, "12.3", .cases = 48, .pairwise = true)
 {
     fp_access_recipe recipe = {
         .call = (fp_call)fp_enumerate(t, FP_FETCH_AND_OP), .op = MPI_SUM, .is_empty = true};
@@ -452,14 +452,14 @@ FP_TEST(mixed, options_together, "12.3", .cases = 200)
     fp_play_epochs(t, recipe);
 }
 
-FP_TEST(mixed, skewed_buffers, "12.3", .cases = 120, .pairwise = true)
+FP_TEST(mixed, skewed_buffers, "12.3", .cases = 60, .pairwise = true)
 {
     fp_skew_buffers(t);
     play_any_pairing(t, FP_SKEWED_REGIONS);
 }
 
 /* A library may update a narrow element through the word that holds it, or copy by words. */
-FP_TEST(mixed, skewed_narrow_elements, "12.3", .cases = 120, .pairwise = true)
+FP_TEST(mixed, skewed_narrow_elements, "12.3", .cases = 60, .pairwise = true)
 {
     const MPI_Datatype types[] = {MPI_UNSIGNED_CHAR, MPI_SHORT, MPI_INT};
     const MPI_Op ops[] = {MPI_SUM, MPI_BOR, MPI_REPLACE};
@@ -493,7 +493,7 @@ FP_TEST(mixed, buffers_in_another_window, "12.3", .cases = 144, .pairwise = true
         fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(sync), .most_epochs = 6});
 }
 
-FP_TEST(mixed, far_displacements, "12.3.1", .cases = 48, .pairwise = true)
+FP_TEST(mixed, far_displacements, "12.3.1", .cases = 36, .pairwise = true)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),
                                          .most_epochs = 2,

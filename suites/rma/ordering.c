@@ -2,7 +2,7 @@
  * operations, if each is completed first. */
 #include "fencepost.h"
 
-FP_TEST(accumulate, ordering, "12.7.2", .cases = 200, .pairwise = true)
+FP_TEST(accumulate, ordering, "12.7.2", .cases = 100, .pairwise = true)
 {
     size_t most_bytes = fp_one_in(t, 4) ? FP_MEDIUM : FP_TINY;
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),
@@ -184,7 +184,7 @@ FP_TEST(accumulate, unlike_calls_without_ordering, "12.7.1", .cases = 80, .pairw
 }
 
 /* What the program promises of its own messages doesn't hold for those of a window. */
-FP_TEST(accumulate, ordering_on_a_hinted_communicator, "7.4.4", .cases = 32, .min_ranks = 2,
+FP_TEST(accumulate, ordering_on_a_hinted_communicator, "7.4.4", .cases = 48, .min_ranks = 2,
         .pairwise = true)
 {
     fp_flavour flavour = fp_enumerate_flavour(t);
@@ -290,7 +290,7 @@ static void count_until_told(const fp_window *window, int owner, int cell, int r
 }
 
 /* A counter only grows, so a read that overtakes an earlier one may see less than that did. */
-FP_TEST(accumulate, ordering_of_reads, "12.7.2", .cases = 32, .min_ranks = 2, .pairwise = true)
+FP_TEST(accumulate, ordering_of_reads, "12.7.2", .cases = 64, .min_ranks = 2, .pairwise = true)
 {
     enum { READS = 8 };
     fp_window *window = fp_plan_cells(t, 2);
@@ -397,7 +397,7 @@ static void renew_epoch(const fp_window *window, fp_sync sync, int target)
 }
 
 /* No message passes meanwhile, so only the completion keeps one path from overtaking another. */
-FP_TEST(sequences, each_sees_the_last, "12.7", .cases = 240, .pairwise = true)
+FP_TEST(sequences, each_sees_the_last, "12.7", .cases = 120, .pairwise = true)
 {
     enum { MOST_LINKS = 8 };
     const MPI_Op ops[] = {MPI_SUM, MPI_REPLACE, MPI_MAX, MPI_BXOR};

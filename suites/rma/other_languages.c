@@ -2,7 +2,7 @@
 #include "fencepost.h"
 #include "foreign_types.h"
 
-FP_TEST(other_languages, accumulates, "12.3.4", .cases = 300, .pairwise = true)
+FP_TEST(other_languages, accumulates, "12.3.4", .cases = 600, .pairwise = true)
 {
     fp_foreign_pairing type = fp_enumerate_foreign_pairing(t);
     if (fp_one_in(t, 5)) {

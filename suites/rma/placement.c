@@ -105,7 +105,7 @@ FP_TEST(addresses, buffers_on_the_stack, "12.3", .cases = 48, .pairwise = true)
 }
 
 /* This memory is read-only and mapped from a file, so it can't be registered like any other. */
-FP_TEST(addresses, constant_origin, "2.3", .cases = 30, .pairwise = true)
+FP_TEST(addresses, constant_origin, "2.3", .cases = 22, .pairwise = true)
 {
     enum { CONSTANTS = 3000 };
     static const int constants[CONSTANTS] = {1, 2, 3, [CONSTANTS / 2] = 4, [CONSTANTS - 1] = 5};
@@ -261,7 +261,7 @@ FP_TEST(addresses, new_pages_at_an_old_address, "12.2.4", .cases = 12, .pairwise
 }
 
 /* The same for windows that are made one after another, with equal arguments. */
-FP_TEST(addresses, new_window_at_an_old_address, "12.2.1", .cases = 4, .min_ranks = 2,
+FP_TEST(addresses, new_window_at_an_old_address, "12.2.1", .cases = 8, .min_ranks = 2,
         .pairwise = true)
 {
     enum { ROUNDS = 2 };

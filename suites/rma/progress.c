@@ -2,7 +2,7 @@
 #include "fencepost.h"
 #include "occupations.h"
 
-FP_TEST(progress, target_is_occupied, "12.7.3", .cases = 120, .min_ranks = 2, .pairwise = true)
+FP_TEST(progress, target_is_occupied, "12.7.3", .cases = 60, .min_ranks = 2, .pairwise = true)
 {
     fp_occupation *occupation = fp_enumerate_occupation(t);
     fp_window *window = fp_plan_cells(t, 2);
@@ -45,7 +45,7 @@ FP_TEST(progress, target_is_occupied, "12.7.3", .cases = 120, .min_ranks = 2, .p
 }
 
 /* Each read has to go to the window, however many before it found the same. */
-FP_TEST(progress, long_poll_sees_the_update, "12.7.3", .cases = 16, .min_ranks = 2,
+FP_TEST(progress, long_poll_sees_the_update, "12.7.3", .cases = 32, .min_ranks = 2,
         .pairwise = true)
 {
     enum { IDLE_POLLS = 40, NEWS = 7 };
@@ -90,7 +90,7 @@ FP_TEST(progress, long_poll_sees_the_update, "12.7.3", .cases = 16, .min_ranks =
 }
 
 /* Each look has an epoch of its own, while a window that is served in another way lies idle. */
-FP_TEST(progress, polling_by_epochs, "12.7.3", .cases = 16, .min_ranks = 2, .pairwise = true)
+FP_TEST(progress, polling_by_epochs, "12.7.3", .cases = 32, .min_ranks = 2, .pairwise = true)
 {
     enum { POLLS = 40 };
     fp_flavour idle = fp_enumerate_flavour(t);

@@ -7,22 +7,22 @@ static void play(fp_case *t, fp_epochs_recipe recipe)
     fp_play_epochs(t, recipe);
 }
 
-FP_TEST(pscw, many_epochs, "12.5.2", .cases = 120)
+FP_TEST(pscw, many_epochs, "12.5.2", .cases = 88)
 {
     play(t, (fp_epochs_recipe){.most_epochs = 15});
 }
 
-FP_TEST(pscw, empty_epochs, "12.5.2", .cases = 80)
+FP_TEST(pscw, empty_epochs, "12.5.2", .cases = 60)
 {
     play(t, (fp_epochs_recipe){.most_epochs = 8, .has_empty_epochs = true});
 }
 
-FP_TEST(pscw, assertions, "12.5.5", .cases = 160)
+FP_TEST(pscw, assertions, "12.5.5", .cases = 80)
 {
     play(t, (fp_epochs_recipe){.most_epochs = 5, .options = FP_MANY_ASSERTIONS});
 }
 
-FP_TEST(pscw, two_windows, "12.5.2", .cases = 80, .pairwise = true)
+FP_TEST(pscw, two_windows, "12.5.2", .cases = 60, .pairwise = true)
 {
     play(t, (fp_epochs_recipe){.most_epochs = 5, .windows = 2, .options = FP_OFTEN_LATE});
 }
@@ -32,7 +32,7 @@ FP_TEST(pscw, null_targets, "12.3", .cases = 40, .pairwise = true)
     play(t, (fp_epochs_recipe){.options = FP_NULL_TARGETS});
 }
 
-FP_TEST(pscw, longer_transfers, "12.5.2", .cases = 80, .pairwise = true)
+FP_TEST(pscw, longer_transfers, "12.5.2", .cases = 60, .pairwise = true)
 {
     play(t, (fp_epochs_recipe){.most_bytes = FP_MEDIUM});
 }

@@ -9,7 +9,7 @@ static void play(fp_case *t, fp_transfer_recipe recipe)
     fp_play_transfer(t, recipe);
 }
 
-FP_TEST(put_get, every_type, "12.3.1", .cases = 240, .pairwise = true)
+FP_TEST(put_get, every_type, "12.3.1", .cases = 180, .pairwise = true)
 {
     unsigned calls = fp_enumerate(t, 2) ? FP_GETS : FP_PUTS;
     fp_play_transfer(t, (fp_transfer_recipe){.calls = calls,
@@ -17,29 +17,29 @@ FP_TEST(put_get, every_type, "12.3.1", .cases = 240, .pairwise = true)
                                              .most_bytes = FP_MEDIUM});
 }
 
-FP_TEST(put_get, derived_origin, "12.3.1", .cases = 220, .pairwise = true)
+FP_TEST(put_get, derived_origin, "12.3.1", .cases = 110, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.most_bytes = FP_TINY, .derived = FP_ORIGIN});
 }
 
-FP_TEST(put_get, derived_target, "12.3.1", .cases = 220, .pairwise = true)
+FP_TEST(put_get, derived_target, "12.3.1", .cases = 110, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.most_bytes = FP_TINY, .derived = FP_TARGET});
 }
 
-FP_TEST(put_get, derived_both, "12.3.2", .cases = 240, .pairwise = true)
+FP_TEST(put_get, derived_both, "12.3.2", .cases = 120, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.most_bytes = FP_MEDIUM, .derived = FP_ALL_SIDES});
 }
 
-FP_TEST(put_get, records, "12.3.1", .cases = 200, .pairwise = true)
+FP_TEST(put_get, records, "12.3.1", .cases = 100, .pairwise = true)
 {
     fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_PUTS | FP_GETS,
                                              .most_bytes = FP_TINY,
                                              .maybe_derived = FP_ALL_SIDES});
 }
 
-FP_TEST(put_get, padded_records, "5.1.6", .cases = 96, .pairwise = true)
+FP_TEST(put_get, padded_records, "5.1.6", .cases = 48, .pairwise = true)
 {
     if (fp_pad_records(t))
         fp_play_transfer(t,
@@ -57,14 +57,14 @@ FP_TEST(put_get, packed_records, "5.1.6", .cases = 60, .advisory = true)
 }
 
 /* A piece that is cut by bytes ends in the middle of a record, or of one of its members. */
-FP_TEST(put_get, long_records, "12.3.1", .cases = 24, .pairwise = true)
+FP_TEST(put_get, long_records, "12.3.1", .cases = 12, .pairwise = true)
 {
     unsigned calls = fp_enumerate(t, 2) ? FP_GETS : FP_PUTS;
     fp_play_transfer(t, (fp_transfer_recipe){.calls = calls, .layout = FP_LONG_PLAIN});
 }
 
 /* A library that goes by size and bounds takes these for one piece of memory. */
-FP_TEST(put_get, shuffled_blocks, "5.1.11", .cases = 112, .pairwise = true)
+FP_TEST(put_get, shuffled_blocks, "5.1.11", .cases = 56, .pairwise = true)
 {
     unsigned calls = fp_enumerate(t, 2) ? FP_GETS : FP_PUTS;
     unsigned side = fp_enumerate(t, 2) ? FP_TARGET : FP_ORIGIN;
@@ -73,7 +73,7 @@ FP_TEST(put_get, shuffled_blocks, "5.1.11", .cases = 112, .pairwise = true)
 }
 
 /* Only the side that is written may not name an element twice. */
-FP_TEST(put_get, repeated_source_blocks, "12.3.1", .cases = 336, .pairwise = true)
+FP_TEST(put_get, repeated_source_blocks, "12.3.1", .cases = 168, .pairwise = true)
 {
     bool gets = fp_enumerate(t, 2);
     play(t, (fp_transfer_recipe){.calls = gets ? FP_GETS : FP_PUTS,
@@ -90,7 +90,7 @@ FP_TEST(put_get, types_come_and_go, "5.1.9", .cases = 60, .pairwise = true)
 }
 
 /* As with a receive, the data only has to fit. */
-FP_TEST(put_get, spare_room, "12.3.1", .cases = 120, .pairwise = true)
+FP_TEST(put_get, spare_room, "12.3.1", .cases = 90, .pairwise = true)
 {
     unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
     play(t, (fp_transfer_recipe){
@@ -98,7 +98,7 @@ FP_TEST(put_get, spare_room, "12.3.1", .cases = 120, .pairwise = true)
 }
 
 /* As when a stencil works on the interior while it gets its halo. */
-FP_TEST(put_get, gaps_in_use, "12.3.2", .cases = 48, .pairwise = true)
+FP_TEST(put_get, gaps_in_use, "12.3.2", .cases = 36, .pairwise = true)
 {
     fp_transfer_recipe recipe = {.calls = FP_GETS | FP_GET_ACCUMULATES,
                                  .most_bytes = FP_MEDIUM,
@@ -110,33 +110,33 @@ FP_TEST(put_get, gaps_in_use, "12.3.2", .cases = 48, .pairwise = true)
     fp_play_transfer(t, recipe);
 }
 
-FP_TEST(put_get, among_many_types, "12.3.1", .cases = 40, .pairwise = true)
+FP_TEST(put_get, among_many_types, "12.3.1", .cases = 20, .pairwise = true)
 {
     fp_hold_many_types(t);
     play(t, (fp_transfer_recipe){.most_bytes = FP_MEDIUM, .maybe_derived = FP_ALL_SIDES});
 }
 
-FP_TEST(put_get, from_bottom, "12.3.1", .cases = 80, .pairwise = true)
+FP_TEST(put_get, from_bottom, "12.3.1", .cases = 40, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.most_bytes = FP_TINY,
                                  .maybe_derived = FP_ALL_SIDES,
                                  .options = FP_ABSOLUTE_ORIGINS});
 }
 
-FP_TEST(put_get, type_freed_while_pending, "5.1.9", .cases = 120, .pairwise = true)
+FP_TEST(put_get, type_freed_while_pending, "5.1.9", .cases = 60, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){
                 .most_bytes = FP_MEDIUM, .derived = FP_ALL_SIDES, .options = FP_EARLY_TYPE_FREE});
 }
 
-FP_TEST(put_get, megabytes, "12.3.1", .cases = 36, .pairwise = true)
+FP_TEST(put_get, megabytes, "12.3.1", .cases = 18, .pairwise = true)
 {
     unsigned sides = fp_one_in(t, 2) ? FP_ALL_SIDES : 0;
     play(t, (fp_transfer_recipe){.most_bytes = FP_LARGE, .maybe_derived = sides});
 }
 
 /* The lengths at which a library stripes or pipelines. */
-FP_TEST(put_get, long_arrays, "12.3.1", .cases = 12, .min_ranks = 2, .pairwise = true)
+FP_TEST(put_get, long_arrays, "12.3.1", .cases = 24, .min_ranks = 2, .pairwise = true)
 {
     play(t, (fp_transfer_recipe){.calls = FP_ONLY(FP_PUT) | FP_ONLY(FP_GET),
                                  .layout = FP_LONG_PLAIN,

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-FP_TEST(requests, many_epochs, "12.3.5", .cases = 160, .pairwise = true)
+FP_TEST(requests, many_epochs, "12.3.5", .cases = 80, .pairwise = true)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_PASSIVE_SYNCS)),
                                          .calls = FP_REQUEST_CALLS,
                                          .most_epochs = 6});
 }
 
-FP_TEST(requests, longer_transfers, "12.3.5", .cases = 100, .pairwise = true)
+FP_TEST(requests, longer_transfers, "12.3.5", .cases = 48, .pairwise = true)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_PASSIVE_SYNCS)),
                                          .calls = FP_REQUEST_CALLS,
@@ -39,7 +39,7 @@ static void take_results(void *context)
 
 /* Gets and fetches of one cell each, in one array with a message's requests. A result is taken as
  * soon as its request is complete. */
-FP_TEST(requests, many_in_flight, "12.3.5", .cases = 96)
+FP_TEST(requests, many_in_flight, "12.3.5", .cases = 48)
 {
     fp_completion way = fp_choose_completion(t);
     int count = fp_choose_int(t, "requests", 1, fp_one_in(t, 8) ? 1200 : 200);
@@ -83,7 +83,7 @@ static void take_result(void *context, int index)
 }
 
 /* A get that is reported complete has its result, though its request is still active. */
-FP_TEST(requests, reported_results, "3.7.6", .cases = 32, .pairwise = true)
+FP_TEST(requests, reported_results, "3.7.6", .cases = 64, .pairwise = true)
 {
     fp_peek way;
     if (!fp_enumerate_peek(t, &way))

@@ -54,7 +54,7 @@ static void check_first_cell(fp_case *t, const fp_window *window, int target)
 }
 
 /* Each window may get the handle and the memory of the one before, with another size and unit. */
-FP_TEST(windows, come_and_go, "12.2", .cases = 16, .pairwise = true)
+FP_TEST(windows, come_and_go, "12.2", .cases = 24, .pairwise = true)
 {
     enum { WINDOWS = 10, MOST_CELLS = 3000 };
     fp_window *window = fp_plan_cells(t, 1);

@@ -126,7 +126,7 @@ FP_TEST(sequences, almost_alike, "12.3", .cases = 140)
 }
 
 /* The same call with the same arguments, but the memory holds something new each time. */
-FP_TEST(sequences, one_buffer_again_and_again, "12.3.1", .cases = 48, .pairwise = true)
+FP_TEST(sequences, one_buffer_again_and_again, "12.3.1", .cases = 24, .pairwise = true)
 {
     enum { ROUNDS = 3, TARGETS = 2 };
     int length = 1 + fp_choose_elements(t, sizeof(int), FP_MEDIUM);
@@ -339,7 +339,7 @@ FP_TEST(sequences, origin_within_the_window, "12.3", .cases = 160, .pairwise = t
 
 /* As a layer over MPI does it: one buffer is filled anew as soon as the last call is done with it,
  * while that may still be on its way. */
-FP_TEST(sequences, refill_after_local_completion, "12.5.4", .cases = 96, .pairwise = true)
+FP_TEST(sequences, refill_after_local_completion, "12.5.4", .cases = 48, .pairwise = true)
 {
     enum { MOST_ROUNDS = 6 };
     fp_access_recipe recipe = {.call = (fp_call)fp_enumerate(t, FP_FETCH_AND_OP)};

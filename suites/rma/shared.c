@@ -158,7 +158,7 @@ FP_TEST(shared, loads_and_stores_meet_rma, "12.2.3", .cases = 100)
 
 /* A lock on a rank's shared memory also protects others' loads and stores there (12.5.3). The
  * holder stores both before and after it tells the other to come. */
-FP_TEST(shared, locks_protect_loads_and_stores, "12.5.3", .cases = 36, .min_ranks = 2)
+FP_TEST(shared, locks_protect_loads_and_stores, "12.5.3", .cases = 54, .min_ranks = 2)
 {
     static const char *const ways[] = {"lock_exclusive", "lock_shared", "lock_all"};
     enum { EXCLUSIVE, SHARED, ALL, WAYS };
@@ -203,7 +203,7 @@ FP_TEST(shared, locks_protect_loads_and_stores, "12.5.3", .cases = 36, .min_rank
 }
 
 /* The answer may be that there is no access, but memory that is offered must be the rank's. */
-FP_TEST(shared, query_of_other_flavours, "12.2.3", .cases = 24)
+FP_TEST(shared, query_of_other_flavours, "12.2.3", .cases = 48)
 {
     enum { CELLS = 4 };
     if (!fp_has_version(t, 41, "MPI_Win_shared_query on other flavours"))

@@ -40,7 +40,7 @@ FP_TEST(sequences, every_call_after_every_other, "12.3", .cases = 20, .pairwise 
 }
 
 /* Libraries route by operation and layout too, and one path may leave another blocked. */
-FP_TEST(sequences, unlike_calls_back_to_back, "12.3", .cases = 160, .pairwise = true)
+FP_TEST(sequences, unlike_calls_back_to_back, "12.3", .cases = 80, .pairwise = true)
 {
     enum { KINDS = 5 };
     const MPI_Op ops[] = {MPI_SUM, MPI_REPLACE, MPI_MAX, MPI_BXOR, MPI_NO_OP};

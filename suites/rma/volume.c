@@ -144,7 +144,7 @@ FP_TEST(volume, tens_of_thousands_in_an_epoch, "12.3", .cases = 16, .nightly = t
 }
 
 /* A message, its header and what a flush adds may just fill a fragment, or just not. */
-FP_TEST(volume, every_length_below_a_limit, "12.3", .cases = 16, .min_ranks = 2, .pairwise = true)
+FP_TEST(volume, every_length_below_a_limit, "12.3", .cases = 24, .min_ranks = 2, .pairwise = true)
 {
     enum { LEAST_LIMIT = 64, GREATEST_LIMIT = 4096, SHORTFALL = 32 }; /* in ints */
     fp_access_recipe recipe = {.op = MPI_SUM, .has_dense_target = true, .has_dense_buffers = true};
@@ -262,7 +262,7 @@ FP_TEST(volume, kilobytes_to_several_targets, "12.3", .cases = 24, .min_ranks = 
 }
 
 /* Every rank's queues to all of its targets are full when one call has to empty them. */
-FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 48, .min_ranks = 2)
+FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 72, .min_ranks = 2)
 {
     enum { MOST_TARGETS = 3, FEWEST = 520, MOST = 640, FLUSHED = FP_FLUSH_KINDS };
     enum { BY_MIDDLE_FENCE = FLUSHED };
@@ -409,7 +409,7 @@ FP_TEST(volume, thousands_in_batches, "12.5.4", .cases = 24, .min_ranks = 2, .pa
 }
 
 /* All of them are in an epoch at once. */
-FP_TEST(volume, dozens_of_windows, "12.2", .cases = 4)
+FP_TEST(volume, dozens_of_windows, "12.2", .cases = 6)
 {
     enum { WINDOWS = 36 };
     fp_flavour flavour = fp_enumerate_flavour(t);

@@ -38,7 +38,7 @@ static void visit_targets(fp_case *t, const fp_window *window, bool accumulates,
     }
 }
 
-FP_TEST(win_free, waits_for_slow_origin, "12.2.5", .cases = 80, .min_ranks = 2, .pairwise = true)
+FP_TEST(win_free, waits_for_slow_origin, "12.2.5", .cases = 40, .min_ranks = 2, .pairwise = true)
 {
     fp_window *window = fp_open_cells(t, 2, CELLS);
     if (!window)
@@ -89,7 +89,7 @@ static fp_window *open_for_fences(fp_case *t, fp_flavour flavour, fp_comm comm)
 }
 
 /* The hints include no_locks, under which freeing needn't synchronise, and an unknown key. */
-FP_TEST(win_free, memory_reused_at_once, "12.2.5", .cases = 120, .pairwise = true)
+FP_TEST(win_free, memory_reused_at_once, "12.2.5", .cases = 60, .pairwise = true)
 {
     fp_window *window = fp_choose_window(t, fp_enumerate_flavour(t), 1, 0);
     if (!window)
@@ -147,7 +147,7 @@ FP_TEST(win_free, communicator_freed_first, "12.2.5", .cases = 40)
     fp_free_window(t, window);
 }
 
-FP_TEST(win_free, in_any_order, "12.2.5", .cases = 40, .pairwise = true)
+FP_TEST(win_free, in_any_order, "12.2.5", .cases = 30, .pairwise = true)
 {
     enum { MOST = 6 };
     fp_flavour flavours[MOST];

@@ -30,7 +30,7 @@ static attributes attributes_of(fp_case *t, const fp_window *window)
     return found;
 }
 
-FP_TEST(windows, predefined_attributes, "12.2.6", .cases = 160, .pairwise = true)
+FP_TEST(windows, predefined_attributes, "12.2.6", .cases = 240, .pairwise = true)
 {
     const int flavours[FP_FLAVOURS] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
                                        MPI_WIN_FLAVOR_SHARED, MPI_WIN_FLAVOR_DYNAMIC};
@@ -107,7 +107,7 @@ FP_TEST(windows, on_one_rank_as_on_several, "12.2", .cases = FP_FLAVOURS, .min_r
 }
 
 /* A library may leave out the state for synchronising along with the memory. */
-FP_TEST(windows, epochs_without_memory, "12.2.1", .cases = 40)
+FP_TEST(windows, epochs_without_memory, "12.2.1", .cases = 60)
 {
     enum { EPOCHS = 2 };
     fp_sync sync = (fp_sync)fp_enumerate(t, FP_FLUSH);
@@ -127,7 +127,7 @@ FP_TEST(windows, epochs_without_memory, "12.2.1", .cases = 40)
     fp_free_window(t, window);
 }
 
-FP_TEST(windows, name, "7.8", .cases = 12)
+FP_TEST(windows, name, "7.8", .cases = 24)
 {
     fp_window *window = fp_open_cells(t, 1, 1);
     if (!window)
@@ -156,7 +156,7 @@ static void note_error(MPI_Win *window, int *code, ...)
     handled.window = *window;
 }
 
-FP_TEST(windows, error_handler, "9.3.2", .cases = 12)
+FP_TEST(windows, error_handler, "9.3.2", .cases = 24)
 {
     fp_window *window = fp_open_cells(t, 1, 1);
     if (!window)
@@ -179,7 +179,7 @@ FP_TEST(windows, error_handler, "9.3.2", .cases = 12)
 }
 
 /* Unlike a communicator, a window doesn't inherit one. */
-FP_TEST(windows, first_error_handler, "12.6.1", .cases = 8)
+FP_TEST(windows, first_error_handler, "12.6.1", .cases = 16)
 {
     fp_window *window = fp_plan_cells(t, 1);
     if (!window)

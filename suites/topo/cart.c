@@ -2,12 +2,12 @@
 #include "fencepost.h"
 #include "topo/scenarios.h"
 
-FP_TEST(cart, inquiries, "8.5.1", .cases = 480)
+FP_TEST(cart, inquiries, "8.5.1", .cases = 360)
 {
     fp_check_inquiries(t, FP_CART);
 }
 
-FP_TEST(cart, group, "7.3.2", .cases = 30)
+FP_TEST(cart, group, "7.3.2", .cases = 60)
 {
     fp_check_group(t, FP_CART);
 }
@@ -17,7 +17,7 @@ FP_TEST(cart, back_to_back, "8.5.1", .cases = 20)
     fp_check_back_to_back(t, FP_CART);
 }
 
-FP_TEST(cart, attributes_stay, "8.4", .cases = 80)
+FP_TEST(cart, attributes_stay, "8.4", .cases = 160)
 {
     fp_check_attributes_stay(t, FP_CART);
 }
@@ -86,7 +86,7 @@ FP_TEST(cart, rank_wraps_round, "8.5.5", .cases = 80)
 
 /* A subgrid is cut again, or the whole is, as into rows and then columns. Only that of a single
  * process may lose all its dimensions here. */
-FP_TEST(cart, sub, "8.5.7", .cases = 160)
+FP_TEST(cart, sub, "8.5.7", .cases = 120)
 {
     fp_topology grid;
     fp_comm whole;
@@ -131,7 +131,7 @@ FP_TEST(cart, sub, "8.5.7", .cases = 160)
     fp_observe_topology(t, FP_CART, whole.handle);
 }
 
-FP_TEST(cart, sub_inherits_no_attribute, "7.7.2", .cases = 16)
+FP_TEST(cart, sub_inherits_no_attribute, "7.7.2", .cases = 32)
 {
     fp_topology grid;
     fp_comm whole;
@@ -166,7 +166,7 @@ FP_TEST(cart, sub_to_nothing, "8.5.7", .cases = 10, .advisory = true)
         fp_observe_topology(t, FP_CART, fp_adopt_comm(t, handle).handle);
 }
 
-FP_TEST(cart, map, "8.5.8", .cases = 60)
+FP_TEST(cart, map, "8.5.8", .cases = 120)
 {
     fp_comm comm;
     if (!fp_choose_comm(t, 1, &comm))

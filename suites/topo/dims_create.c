@@ -79,7 +79,7 @@ static void check_factors(fp_case *t, problem p)
         FP_CHECK(t, dims[d] == 0, "entry %d was written, beyond the %d dimensions", d, p.ndims);
 }
 
-FP_TEST(dims_create, factors_in_order, "8.5.2", .cases = 400, .pairwise = true)
+FP_TEST(dims_create, factors_in_order, "8.5.2", .cases = 800, .pairwise = true)
 {
     check_factors(t, choose_problem(t, false, INT_MAX));
 }
@@ -103,7 +103,7 @@ FP_TEST(dims_create, every_small_grid, "8.5.2", .cases = USUAL_DIMS)
     }
 }
 
-FP_TEST(dims_create, powers_of_a_prime, "8.5.2", .cases = 60)
+FP_TEST(dims_create, powers_of_a_prime, "8.5.2", .cases = 120)
 {
     problem p = choose_problem(t, true, INT_MAX);
     int dims[MOST_DIMS];
@@ -112,7 +112,7 @@ FP_TEST(dims_create, powers_of_a_prime, "8.5.2", .cases = 60)
 }
 
 /* As in the standard's example, where 6 nodes in two dimensions give 3 by 2. */
-FP_TEST(dims_create, two_primes, "8.5.2", .cases = 12, .pairwise = true)
+FP_TEST(dims_create, two_primes, "8.5.2", .cases = 24, .pairwise = true)
 {
     static const int primes[] = {2, 3, 5, 7, 11, 31, 257, 1021};
     problem p = {.nodes = 1, .ndims = 2};

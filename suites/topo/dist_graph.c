@@ -11,7 +11,7 @@ FP_TEST(dist_graph, inquiries, "8.5.4", .cases = 150)
     fp_check_inquiries(t, FP_DIST_GRAPH);
 }
 
-FP_TEST(dist_graph, group, "7.3.2", .cases = 10)
+FP_TEST(dist_graph, group, "7.3.2", .cases = 20)
 {
     fp_check_group(t, FP_DIST_GRAPH);
 }
@@ -21,12 +21,12 @@ FP_TEST(dist_graph, back_to_back, "8.5.4", .cases = 50)
     fp_check_back_to_back(t, FP_DIST_GRAPH);
 }
 
-FP_TEST(dist_graph, attributes_stay, "8.4", .cases = 10)
+FP_TEST(dist_graph, attributes_stay, "8.4", .cases = 20)
 {
     fp_check_attributes_stay(t, FP_DIST_GRAPH);
 }
 
-FP_TEST(dist_graph, copies, "7.4.2", .cases = 28)
+FP_TEST(dist_graph, copies, "7.4.2", .cases = 56)
 {
     fp_check_copies(t, FP_DIST_GRAPH);
 }
@@ -36,22 +36,22 @@ FP_TEST(dist_graph_adjacent, inquiries, "8.5.4", .cases = 150)
     fp_check_inquiries(t, FP_ADJACENT);
 }
 
-FP_TEST(dist_graph_adjacent, group, "7.3.2", .cases = 10)
+FP_TEST(dist_graph_adjacent, group, "7.3.2", .cases = 20)
 {
     fp_check_group(t, FP_ADJACENT);
 }
 
-FP_TEST(dist_graph_adjacent, back_to_back, "8.5.4", .cases = 10)
+FP_TEST(dist_graph_adjacent, back_to_back, "8.5.4", .cases = 15)
 {
     fp_check_back_to_back(t, FP_ADJACENT);
 }
 
-FP_TEST(dist_graph_adjacent, attributes_stay, "8.4", .cases = 10)
+FP_TEST(dist_graph_adjacent, attributes_stay, "8.4", .cases = 20)
 {
     fp_check_attributes_stay(t, FP_ADJACENT);
 }
 
-FP_TEST(dist_graph_adjacent, copies, "7.4.2", .cases = 28)
+FP_TEST(dist_graph_adjacent, copies, "7.4.2", .cases = 56)
 {
     fp_check_copies(t, FP_ADJACENT);
 }
@@ -153,7 +153,7 @@ static bool has_edges_of(fp_case *t, const fp_topology *graph, int node, const i
 
 /* The text can be read in two ways: node i goes to the process whose new rank is i, or each process
  * keeps its edges, which then name the new ranks. Either will do, if all ranks agree on it. */
-FP_TEST(dist_graph, reorder, "8.5.4", .cases = 60)
+FP_TEST(dist_graph, reorder, "8.5.4", .cases = 90)
 {
     fp_comm old;
     if (!fp_choose_comm(t, 1, &old))
@@ -217,7 +217,7 @@ static fp_side_arguments describe_labels(fp_case *t, label *labels, int count)
 }
 
 /* The order of neighbours is the library's own, so each block says where it belongs. */
-FP_TEST(dist_graph, exchange, "8.6.2", .cases = 600)
+FP_TEST(dist_graph, exchange, "8.6.2", .cases = 300)
 {
     fp_collective call = {.kind = FP_NEIGHBOR_ALLGATHER +
                                   fp_enumerate(t, FP_COLLECTIVE_KINDS - FP_NEIGHBOR_ALLGATHER)};

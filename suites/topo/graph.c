@@ -7,27 +7,27 @@ FP_TEST(graph, inquiries, "8.5.3", .cases = 200)
     fp_check_inquiries(t, FP_GRAPH);
 }
 
-FP_TEST(graph, group, "7.3.2", .cases = 30)
+FP_TEST(graph, group, "7.3.2", .cases = 60)
 {
     fp_check_group(t, FP_GRAPH);
 }
 
-FP_TEST(graph, back_to_back, "8.5.3", .cases = 10)
+FP_TEST(graph, back_to_back, "8.5.3", .cases = 15)
 {
     fp_check_back_to_back(t, FP_GRAPH);
 }
 
-FP_TEST(graph, attributes_stay, "8.4", .cases = 10)
+FP_TEST(graph, attributes_stay, "8.4", .cases = 20)
 {
     fp_check_attributes_stay(t, FP_GRAPH);
 }
 
-FP_TEST(graph, copies, "7.4.2", .cases = 28)
+FP_TEST(graph, copies, "7.4.2", .cases = 56)
 {
     fp_check_copies(t, FP_GRAPH);
 }
 
-FP_TEST(graph, map, "8.5.8", .cases = 120)
+FP_TEST(graph, map, "8.5.8", .cases = 240)
 {
     fp_comm comm;
     if (!fp_choose_comm(t, 1, &comm))

@@ -2,7 +2,7 @@
 #include "coll/calls.h"
 #include "fencepost.h"
 
-FP_TEST(halo, within_one_array, "8.6", .cases = 54, .min_ranks = 2)
+FP_TEST(halo, within_one_array, "8.6", .cases = 108, .min_ranks = 2)
 {
     enum { SIDES = 2, PARTS = 4 };
     static const fp_collective_kind kinds[] = {FP_NEIGHBOR_ALLGATHERV, FP_NEIGHBOR_ALLTOALLV,

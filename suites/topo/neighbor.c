@@ -7,7 +7,7 @@
 enum { MODEST_BYTES = 16 << 10 };
 enum { LISTS_TO_SEND = FP_ONLY(FP_NEIGHBOR_ALLTOALLV) | FP_ONLY(FP_NEIGHBOR_ALLTOALLW) };
 
-FP_TEST(neighbor, on_cart, "8.6", .cases = 250)
+FP_TEST(neighbor, on_cart, "8.6", .cases = 190)
 {
     fp_check_exchange(t, FP_CART, (fp_recipe){.most_bytes = MODEST_BYTES});
 }
@@ -44,7 +44,7 @@ FP_TEST(neighbor, on_subgrid, "8.5.7", .cases = 120)
                            (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY});
 }
 
-FP_TEST(neighbor, many_neighbours, "8.6", .cases = 60)
+FP_TEST(neighbor, many_neighbours, "8.6", .cases = 90)
 {
     fp_topology_recipe topology = {.kind = fp_draw_ordered_kind(t), .is_crowded = true};
     fp_party party;
@@ -52,7 +52,7 @@ FP_TEST(neighbor, many_neighbours, "8.6", .cases = 60)
         fp_check_collective_on(t, &party, (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .elements = 1});
 }
 
-FP_TEST(neighbor, options_together, "8.6", .cases = 300)
+FP_TEST(neighbor, options_together, "8.6", .cases = 150)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
@@ -64,12 +64,12 @@ FP_TEST(neighbor, on_graph, "8.6", .cases = 300)
     fp_check_exchange(t, FP_GRAPH, (fp_recipe){.most_bytes = MODEST_BYTES});
 }
 
-FP_TEST(neighbor, on_dist_graph, "8.6", .cases = 250)
+FP_TEST(neighbor, on_dist_graph, "8.6", .cases = 190)
 {
     fp_check_exchange(t, FP_ADJACENT, (fp_recipe){.most_bytes = MODEST_BYTES});
 }
 
-FP_TEST(neighbor, unlike_amounts_each_way, "8.6", .cases = 192, .min_ranks = 2)
+FP_TEST(neighbor, unlike_amounts_each_way, "8.6", .cases = 384, .min_ranks = 2)
 {
     fp_recipe recipe = {.kinds = FP_ONLY(FP_NEIGHBOR_ALLGATHER) | FP_ONLY(FP_NEIGHBOR_ALLTOALL),
                         .forms = FP_ANY_FORM,
@@ -83,7 +83,7 @@ FP_TEST(neighbor, unlike_amounts_each_way, "8.6", .cases = 192, .min_ranks = 2)
         fp_check_collective_on(t, &party, recipe);
 }
 
-FP_TEST(neighbor, buffers_on_the_stack, "8.6", .cases = 40, .pairwise = true)
+FP_TEST(neighbor, buffers_on_the_stack, "8.6", .cases = 80, .pairwise = true)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .never_empty = true};
     recipe.least_bytes = fp_enumerate(t, 2) ? 5 << 10 : 64;
@@ -91,7 +91,7 @@ FP_TEST(neighbor, buffers_on_the_stack, "8.6", .cases = 40, .pairwise = true)
     fp_check_exchange_on_a_ring(t, recipe);
 }
 
-FP_TEST(neighbor, null_arguments, "8.6", .cases = 120)
+FP_TEST(neighbor, null_arguments, "8.6", .cases = 240)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.nulls = true, .most_bytes = FP_TINY});
@@ -115,14 +115,14 @@ FP_TEST(neighbor, null_for_no_neighbours, "8.6", .cases = 60, .advisory = true)
     fp_run_prepared(t, op);
 }
 
-FP_TEST(neighbor, distant_data, "8.6", .cases = 200)
+FP_TEST(neighbor, distant_data, "8.6", .cases = 150)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.distant = true, .most_bytes = FP_TINY});
 }
 
 /* Its displacements can be addresses, and so can its types. */
-FP_TEST(neighbor, distant_typed_blocks, "8.6.2", .cases = 150)
+FP_TEST(neighbor, distant_typed_blocks, "8.6.2", .cases = 225)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.kinds = FP_ONLY(FP_NEIGHBOR_ALLTOALLW),
@@ -160,7 +160,7 @@ FP_TEST(neighbor, persistent, "8.8", .cases = 300)
                                   .most_bytes = FP_TINY});
 }
 
-FP_TEST(neighbor, large_count, "8.6", .cases = 90)
+FP_TEST(neighbor, large_count, "8.6", .cases = 135)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.forms = FP_ANY_FORM,
@@ -179,7 +179,7 @@ FP_TEST(neighbor, in_flight, "8.7", .cases = 60)
 }
 
 /* The assertions are about the user's messages. Blocks on a double edge must keep their order. */
-FP_TEST(neighbor, hinted_communicator, "7.4.4", .cases = 64, .min_ranks = 2)
+FP_TEST(neighbor, hinted_communicator, "7.4.4", .cases = 128, .min_ranks = 2)
 {
     fp_comm old;
     if (!fp_choose_comm(t, 1, &old))
@@ -217,20 +217,20 @@ FP_TEST(neighbor, beside_dense_collectives, "8.6", .cases = 100)
     fp_check_in_flight(t, parties, 2, recipe);
 }
 
-FP_TEST(neighbor, lopsided_counts, "8.6", .cases = 72)
+FP_TEST(neighbor, lopsided_counts, "8.6", .cases = 54)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_LISTING_KINDS, .elements = 1, .lopsided = true};
     fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
-FP_TEST(neighbor, one_block_for_all, "8.6.2", .cases = 24)
+FP_TEST(neighbor, one_block_for_all, "8.6.2", .cases = 48)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.kinds = LISTS_TO_SEND, .most_bytes = FP_TINY, .rereads = true});
 }
 
 /* A library that maps the sender's pages may find that it has them already. */
-FP_TEST(neighbor, long_blocks_that_overlap, "8.6.2", .cases = 96, .min_ranks = 2, .pairwise = true)
+FP_TEST(neighbor, long_blocks_that_overlap, "8.6.2", .cases = 192, .min_ranks = 2, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, (fp_recipe){.kinds = LISTS_TO_SEND,
                                                .least_bytes = 5 << 10,
@@ -246,7 +246,7 @@ FP_TEST(neighbor, wildcard_receive, "8.6", .cases = 60)
                                 (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY});
 }
 
-FP_TEST(neighbor, starting_and_testing_are_local, "8.7", .cases = 40, .min_ranks = 2)
+FP_TEST(neighbor, starting_and_testing_are_local, "8.7", .cases = 80, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
@@ -254,7 +254,7 @@ FP_TEST(neighbor, starting_and_testing_are_local, "8.7", .cases = 40, .min_ranks
                           (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .most_bytes = MODEST_BYTES});
 }
 
-FP_TEST(neighbor, all_forms_in_flight, "8.8", .cases = 40)
+FP_TEST(neighbor, all_forms_in_flight, "8.8", .cases = 80)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .forms = FP_ANY_FORM, .most_bytes = FP_TINY};
     fp_party party;
@@ -290,7 +290,7 @@ FP_TEST(neighbor, stray_displacements, "8.6", .cases = 36)
 
 static const fp_recipe small_exchange = {.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY};
 
-FP_TEST(neighbor, freed_communicator, "7.4.3", .cases = 20)
+FP_TEST(neighbor, freed_communicator, "7.4.3", .cases = 40)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
@@ -306,7 +306,7 @@ FP_TEST(neighbor, long_blocks_on_a_freed_communicator, "7.4.3", .cases = 15, .pa
         fp_check_freed_communicator(t, &party, recipe);
 }
 
-FP_TEST(neighbor, handles_come_and_go, "5.1.9", .cases = 20)
+FP_TEST(neighbor, handles_come_and_go, "5.1.9", .cases = 40)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
@@ -320,7 +320,7 @@ FP_TEST(neighbor, results_come_with_completion, "3.7.5", .cases = 18, .min_ranks
         fp_check_prompt_results(t, &party, small_exchange);
 }
 
-FP_TEST(neighbor, progress_while_occupied, "2.9", .cases = 30, .min_ranks = 2)
+FP_TEST(neighbor, progress_while_occupied, "2.9", .cases = 60, .min_ranks = 2)
 {
     fp_occupation *occupation = fp_enumerate_occupation(t);
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_MEDIUM, .among_several = true};
@@ -329,7 +329,7 @@ FP_TEST(neighbor, progress_while_occupied, "2.9", .cases = 30, .min_ranks = 2)
         fp_check_progress(t, &party, recipe, occupation);
 }
 
-FP_TEST(neighbor, constructors_while_pending, "8.7", .cases = 52, .min_ranks = 2)
+FP_TEST(neighbor, constructors_while_pending, "8.7", .cases = 78, .min_ranks = 2)
 {
     fp_constructor constructor = fp_enumerate_constructor(t);
     fp_party party;
@@ -337,7 +337,7 @@ FP_TEST(neighbor, constructors_while_pending, "8.7", .cases = 52, .min_ranks = 2
         fp_check_beside_constructor(t, &party, small_exchange, constructor);
 }
 
-FP_TEST(neighbor, persistent_every_size, "8.8", .cases = 60, .min_ranks = 2)
+FP_TEST(neighbor, persistent_every_size, "8.8", .cases = 120, .min_ranks = 2)
 {
     fp_recipe recipe = {.forms = FP_ONLY(FP_PERSISTENT),
                         .types = FP_MIXED_TYPES,
@@ -354,14 +354,14 @@ FP_TEST(neighbor, read_only_input, "2.3", .cases = 120, .pairwise = true)
                                  (fp_recipe){.kinds = FP_NEIGHBOR_KINDS, .sweeps_sizes = true});
 }
 
-FP_TEST(neighbor, one_type_on_two_communicators, "8.7", .cases = 10, .min_ranks = 2)
+FP_TEST(neighbor, one_type_on_two_communicators, "8.7", .cases = 20, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
         fp_check_shared_types(t, &party, FP_NEIGHBOR_KINDS);
 }
 
-FP_TEST(neighbor, in_one_array_with_messages, "3.7.5", .cases = 30)
+FP_TEST(neighbor, in_one_array_with_messages, "3.7.5", .cases = 60)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
@@ -405,7 +405,7 @@ FP_TEST(neighbor, messages_move_meanwhile, "2.9", .cases = 20, .min_ranks = 2)
         fp_check_moves_messages(t, &party, small_exchange);
 }
 
-FP_TEST(neighbor, requests_with_unlike_lives, "8.8", .cases = 16)
+FP_TEST(neighbor, requests_with_unlike_lives, "8.8", .cases = 32)
 {
     fp_party party;
     if (fp_has_forms(t, true, false) && fp_choose_any_neighbours(t, &party))

@@ -3,14 +3,14 @@
 #include "foreign_types.h"
 #include "topo/exchanges.h"
 
-FP_TEST(neighbor, unusual_spacing, "8.6", .cases = 336)
+FP_TEST(neighbor, unusual_spacing, "8.6", .cases = 168)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
         fp_check_spaced_combination(t, &party, FP_NEIGHBOR_KINDS);
 }
 
-FP_TEST(neighbor, every_spacing, "8.6", .cases = 600, .pairwise = true)
+FP_TEST(neighbor, every_spacing, "8.6", .cases = 1200, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_enumerate_spacing(t, FP_NEIGHBOR_KINDS));
 }
@@ -25,7 +25,7 @@ FP_TEST(neighbor, reordering_types, "8.6", .cases = 64)
     fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
-FP_TEST(neighbor, every_constructor, "5.1.2", .cases = 1200, .pairwise = true)
+FP_TEST(neighbor, every_constructor, "5.1.2", .cases = 900, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_enumerate_constructed_recipe(t, FP_NEIGHBOR_KINDS));
 }
@@ -41,12 +41,12 @@ FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 640, .pairwise =
     fp_check_exchange_on_a_ring(t, fp_nested_recipe(FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, assorted_types, "5.1.2", .cases = 1440, .pairwise = true)
+FP_TEST(neighbor, assorted_types, "5.1.2", .cases = 720, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_assorted_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, long_item_meets_plain_data, "5.1.11", .cases = 320, .min_ranks = 2,
+FP_TEST(neighbor, long_item_meets_plain_data, "5.1.11", .cases = 160, .min_ranks = 2,
         .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_long_item_recipe(t, FP_NEIGHBOR_KINDS));
@@ -63,7 +63,7 @@ FP_TEST(neighbor, overlapping_copies, "5.1.7", .cases = 48, .pairwise = true)
 }
 
 /* The two ends count the same data in different items, and mustn't cut it by those. */
-FP_TEST(neighbor, long_blocks_of_unlike_types, "8.6", .cases = 50, .min_ranks = 2, .pairwise = true)
+FP_TEST(neighbor, long_blocks_of_unlike_types, "8.6", .cases = 25, .min_ranks = 2, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, (fp_recipe){.kinds = FP_NEIGHBOR_KINDS,
                                                .types = FP_DERIVED_TYPES,
@@ -79,7 +79,7 @@ FP_TEST(neighbor, types_of_other_languages, "8.6", .cases = 288, .pairwise = tru
         fp_check_exchange(t, fp_draw_ordered_kind(t), recipe);
 }
 
-FP_TEST(neighbor, types_made_in_other_ways, "5.1.9", .cases = 120)
+FP_TEST(neighbor, types_made_in_other_ways, "5.1.9", .cases = 240)
 {
     if (fp_vary_construction(t))
         fp_check_exchange(
@@ -87,7 +87,7 @@ FP_TEST(neighbor, types_made_in_other_ways, "5.1.9", .cases = 120)
             (fp_recipe){.forms = FP_ANY_FORM, .types = FP_DERIVED_TYPES, .most_bytes = FP_TINY});
 }
 
-FP_TEST(neighbor, long_records, "5.1.2", .cases = 40, .min_ranks = 2, .pairwise = true)
+FP_TEST(neighbor, long_records, "5.1.2", .cases = 30, .min_ranks = 2, .pairwise = true)
 {
     if (fp_enumerate(t, 2) && !fp_pad_records(t))
         return;
@@ -97,12 +97,12 @@ FP_TEST(neighbor, long_records, "5.1.2", .cases = 40, .min_ranks = 2, .pairwise 
         fp_check_collective_on(t, &party, fp_long_records_recipe(FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, long_faces, "8.6", .cases = 20, .min_ranks = 2)
+FP_TEST(neighbor, long_faces, "8.6", .cases = 30, .min_ranks = 2)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t), fp_long_face_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, padded_elements, "8.6", .cases = 48)
+FP_TEST(neighbor, padded_elements, "8.6", .cases = 96)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.kinds = FP_NEIGHBOR_KINDS & ~FP_ONLY(FP_NEIGHBOR_ALLTOALLW),
@@ -137,7 +137,7 @@ FP_TEST(neighbor, empty_types_on_one_way_edges, "8.6", .cases = 360, .min_ranks 
         fp_check_collective_on(t, &party, recipe);
 }
 
-FP_TEST(neighbor, freed_types, "8.7", .cases = 40)
+FP_TEST(neighbor, freed_types, "8.7", .cases = 80)
 {
     fp_check_exchange(t, fp_draw_ordered_kind(t),
                       (fp_recipe){.forms = FP_ONLY(FP_NONBLOCKING),

@@ -40,7 +40,7 @@ FP_TEST(neighbor, topologies_come_and_go, "8.6", .cases = 40)
     }
 }
 
-FP_TEST(neighbor, counts_change, "8.6", .cases = 30)
+FP_TEST(neighbor, counts_change, "8.6", .cases = 22)
 {
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
@@ -84,7 +84,7 @@ FP_TEST(neighbor, dozens_of_one_kind, "8.7", .cases = 10, .min_ranks = 2)
         fp_check_many_in_flight(t, &party, FP_NEIGHBOR_KINDS);
 }
 
-FP_TEST(neighbor, hundreds_of_starts, "8.8", .cases = 5, .min_ranks = 2)
+FP_TEST(neighbor, hundreds_of_starts, "8.8", .cases = 10, .min_ranks = 2)
 {
     fp_recipe recipe = {
         .forms = FP_ONLY(FP_PERSISTENT), .elements = 1, .never_empty = true, .most_starts = 400};

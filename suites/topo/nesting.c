@@ -26,7 +26,7 @@ FP_TEST(nesting, any_kind_from_any_kind, "8.4", .cases = 48)
 }
 
 /* What a library has worked out for the parent's exchanges doesn't hold for the child's. */
-FP_TEST(neighbor, on_a_nested_topology, "8.6", .cases = 120)
+FP_TEST(neighbor, on_a_nested_topology, "8.6", .cases = 60)
 {
     fp_topology_recipe shape = {.for_exchange = true, .avoids_loops = true, .keeps_ranks = true};
     shape.kind = fp_enumerate(t, 2) ? FP_CART : fp_draw_ordered_kind(t);
@@ -52,7 +52,7 @@ FP_TEST(neighbor, on_a_nested_topology, "8.6", .cases = 120)
 }
 
 /* Any communicator may be the next parent, so what a constructor leaves behind meets another. */
-FP_TEST(nesting, family_tree, "8.4", .cases = 120)
+FP_TEST(nesting, family_tree, "8.4", .cases = 180)
 {
     enum { MEMBERS = 8 };
     fp_comm parents[1 + MEMBERS];
@@ -114,7 +114,7 @@ FP_TEST(nesting, thousands_come_and_go, "7.4.3", .cases = 5, .min_ranks = 2, .en
 }
 
 /* Ranks with equal keys keep their order, which on a grid is that of their coordinates. */
-FP_TEST(nesting, split_keeps_ties_in_order, "7.4.2", .cases = 24, .min_ranks = 2)
+FP_TEST(nesting, split_keeps_ties_in_order, "7.4.2", .cases = 48, .min_ranks = 2)
 {
     fp_topology_recipe recipe = {.for_exchange = true, .keeps_ranks = true};
     recipe.kind = (fp_topology_kind)fp_enumerate(t, FP_TOPOLOGY_KINDS);
@@ -139,7 +139,7 @@ FP_TEST(nesting, split_keeps_ties_in_order, "7.4.2", .cases = 24, .min_ranks = 2
 }
 
 /* A library may make a part that happens to hold every rank as it would make a duplicate. */
-FP_TEST(nesting, split_by_type_has_none, "7.4.2", .cases = 8)
+FP_TEST(nesting, split_by_type_has_none, "7.4.2", .cases = 16)
 {
     fp_topology_recipe recipe = {.for_exchange = true};
     recipe.kind = (fp_topology_kind)fp_enumerate(t, FP_TOPOLOGY_KINDS);
@@ -156,7 +156,7 @@ FP_TEST(nesting, split_by_type_has_none, "7.4.2", .cases = 8)
 }
 
 /* Each of them has to agree on a context of its own, and they may be at different stages. */
-FP_TEST(nesting, beside_pending_duplicates, "7.4.2", .cases = 16)
+FP_TEST(nesting, beside_pending_duplicates, "7.4.2", .cases = 32)
 {
     enum { COPIES = 2 };
     fp_topology_recipe recipe = {.for_exchange = true, .keeps_ranks = true};
@@ -188,7 +188,7 @@ FP_TEST(nesting, beside_pending_duplicates, "7.4.2", .cases = 16)
     }
 }
 
-FP_TEST(nesting, subgrid_beside_a_pending_duplicate, "8.5.7", .cases = 8)
+FP_TEST(nesting, subgrid_beside_a_pending_duplicate, "8.5.7", .cases = 16)
 {
     fp_topology grid;
     fp_comm comm;
@@ -237,7 +237,7 @@ static void check_asserts_at_most(fp_case *t, MPI_Comm comm, const char *given)
 }
 
 /* A library that took an assertion over could refuse what the program does on the new one. */
-FP_TEST(nesting, hints_stay_with_the_parent, "7.4.4", .cases = 12)
+FP_TEST(nesting, hints_stay_with_the_parent, "7.4.4", .cases = 24)
 {
     fp_topology_recipe recipe = {.for_exchange = true, .keeps_ranks = true};
     recipe.kind = (fp_topology_kind)fp_enumerate(t, FP_TOPOLOGY_KINDS);
@@ -252,7 +252,7 @@ FP_TEST(nesting, hints_stay_with_the_parent, "7.4.4", .cases = 12)
 }
 
 /* Since MPI-4.0 a duplicate gets the topology, and not the hints. */
-FP_TEST(nesting, hints_stay_with_the_original, "7.4.2", .cases = 24)
+FP_TEST(nesting, hints_stay_with_the_original, "7.4.2", .cases = 48)
 {
     fp_topology_recipe recipe = {.for_exchange = true};
     recipe.kind = (fp_topology_kind)fp_enumerate(t, FP_TOPOLOGY_KINDS);
@@ -272,7 +272,7 @@ FP_TEST(nesting, hints_stay_with_the_original, "7.4.2", .cases = 24)
     check_asserts_at_most(t, copy.handle, NULL);
 }
 
-FP_TEST(nesting, one_hint_brings_no_other, "7.4.4", .cases = 8)
+FP_TEST(nesting, one_hint_brings_no_other, "7.4.4", .cases = 16)
 {
     const char *given = fp_message_hints[fp_enumerate(t, FP_MESSAGE_HINTS)];
     bool is_adjacent = fp_enumerate(t, 2);

@@ -45,12 +45,19 @@ class Request:
         """Names the cases that each test runs."""
         if self.case:
             return f"case {self.case.number}"
+        if self._halves_on:
+            return f"{self.profile} with 2 to 4 ranks"
         return f"{self.profile} with 2 ranks" if self._covers_pairs else self.profile
 
     @property
     def _covers_pairs(self) -> bool:
         """Whether pairwise tests run in full on two ranks, so that they needn't on more."""
         return 2 in self.np
+
+    @property
+    def _halves_on(self) -> tuple[int, ...]:
+        """The ranks that share a test's cases out: they are costly, and show much the same."""
+        return (3, 4) if self.profile != "nightly" and {2, 3, 4} <= set(self.np) else ()
 
     @property
     def is_in_a_hurry(self) -> bool:
@@ -67,6 +74,8 @@ class Request:
             share *= _PAIRWISE_SHARE
             if self.profile == "smoke":  # the tests with few cases are the heavy ones
                 return range(int(test.cases[self.profile] * share))
+        elif np in self._halves_on and test.min_ranks <= 2 and not test.enough_ranks:
+            share /= 2
         return range(math.ceil(test.cases[self.profile] * share))
 
     def runs_on(self, test: TestInfo, np: int) -> bool:

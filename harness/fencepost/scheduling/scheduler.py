@@ -54,9 +54,11 @@ class Scheduler:
     def add(self, jobs: Sequence[Job]) -> None:
         self._waiting += jobs
         for job in jobs:
+            if job.stack.name in self._states:
+                continue
             applying = [issue for issue in self._issues if issue.applies_to(job.stack)]
             left_out = {i.id for i in applying if i.ends_launch and self._request.is_in_a_hurry}
-            self._states.setdefault(job.stack.name, StackState(applying, left_out))
+            self._states[job.stack.name] = StackState(applying, left_out)
 
     def stop(self, reason: str) -> None:
         """Ends the launches under way. Their finished cases count, and the rest are `not_run`."""
