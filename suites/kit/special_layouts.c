@@ -234,7 +234,9 @@ fp_layout fp_spaced_layout(fp_case *t, fp_spacing spacing, fp_type *unit, int un
         fp_type *first = fp_resize(t, unit, 0, fp_draw_between(t, 1, step - 1) * unit->extent);
         return (fp_layout){fp_resize(t, first, 0, step * unit->extent), units};
     }
-    fp_type *item = fp_resize(t, unit, 0, step * unit->extent);
+    bool is_staggered = spacing == FP_PADDED && unit->alignment < unit->extent && fp_one_in(t, 2);
+    fp_type *item =
+        fp_resize(t, unit, 0, is_staggered ? unit->extent + unit->alignment : step * unit->extent);
     return (fp_layout){spacing == FP_PADDED && fp_one_in(t, 2) ? draw_heir(t, item) : item, units};
 }
 

@@ -61,6 +61,15 @@ FP_TEST(assortments, distributed_arrays, "5.1.4", .cases = 16, .pairwise = true)
         t, (fp_transfer_recipe){.layout = FP_SPACED, .spacing = FP_DISTRIBUTED, .layouts = 20}, 0);
 }
 
+/* The room after an element needn't hold a whole one, and each constructor has to keep it. */
+FP_TEST(assortments, padded_complex_numbers, "5.1.6", .cases = 32, .pairwise = true)
+{
+    fp_transfer_recipe recipe = {
+        .layout = FP_SPACED, .spacing = FP_PADDED, .layouts = 20, .basic_groups = FP_COMPLEX};
+    recipe.calls = fp_one_in(t, 3) ? FP_PLAIN_CALLS : PUT_AND_GET;
+    play_assortment(t, recipe, 0);
+}
+
 /* Each block may be moved by an operation of its own. */
 FP_TEST(assortments, few_long_blocks, "5.1.2", .cases = 16, .min_ranks = 2, .pairwise = true)
 {

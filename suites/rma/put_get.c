@@ -63,6 +63,15 @@ FP_TEST(put_get, long_records, "12.3.1", .cases = 12, .pairwise = true)
     fp_play_transfer(t, (fp_transfer_recipe){.calls = calls, .layout = FP_LONG_PLAIN});
 }
 
+/* A fragment then ends within a record, and the next has to go on from there. */
+FP_TEST(put_get, records_over_fragments, "5.1.6", .cases = 24, .min_ranks = 2, .pairwise = true)
+{
+    fp_transfer_recipe recipe = {.calls = FP_ONLY(FP_PUT) | FP_ONLY(FP_GET), .takes_turns = true};
+    recipe.units = fp_draw_between(t, 700, 1500) / fp_crowding(t) + 1;
+    if (fp_enumerate(t, 3) == 0 || fp_pad_records(t))
+        fp_play_transfer(t, recipe);
+}
+
 /* A library that goes by size and bounds takes these for one piece of memory. */
 FP_TEST(put_get, shuffled_blocks, "5.1.11", .cases = 56, .pairwise = true)
 {
