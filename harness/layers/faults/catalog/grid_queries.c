@@ -188,3 +188,20 @@ FAULT(topology_call, cart_get_of_flat_box_is_column_major, 139, "8.5.5",
         c->coords[1] = second;
     }
 }
+
+FAULT(topology_call, shift_at_edge_of_later_dimension_gives_any_source, 147, "8.5.6",
+      "Along an open dimension other than the first, a rank that has a destination but no source "
+      "gets MPI_ANY_SOURCE from MPI_Cart_shift in place of MPI_PROC_NULL")
+{
+    if (c->kind != CART_SHIFT || !c->source_out)
+        return;
+    grid g = grid_of(c->comm);
+    int d = c->direction;
+    if (d < 1 || d >= g.ndims || g.periods[d])
+        return;
+    long from = (long)g.coords[d] - c->disp, to = (long)g.coords[d] + c->disp;
+    if (!fires((from < 0 || from >= g.dims[d]) && to >= 0 && to < g.dims[d]))
+        return;
+    perform_topology_call(c);
+    *c->source_out = MPI_ANY_SOURCE;
+}

@@ -137,3 +137,35 @@ FAULT(collective, nonblocking_bottom_loop_is_taken_for_in_place, 139, "8.7.2",
     if (fires(loop >= 0 && has_data(block_of(c->receive, loop))))
         start_without(c, block_of(c->receive, loop));
 }
+
+static bool has_small_gaps(data block)
+{
+    return has_gaps(block) && is_compact(block) && element_size(block) > 0;
+}
+
+/* The packed bytes of each block that a neighbour fills, and NULL for the others. */
+static unsigned char **packed_blocks(const collective *c)
+{
+    unsigned char **bytes = scratch(c->sources * sizeof *bytes);
+    for (int i = find_filled_block(c, 0); i >= 0; i = find_filled_block(c, i + 1))
+        bytes[i] = packed(block_of(c->receive, i));
+    return bytes;
+}
+
+FAULT(collective, alltoall_on_one_rank_stores_with_send_layout, 147, "8.6.2",
+      "On a communicator of one rank, MPI_Neighbor_alltoall from a predefined type into a type "
+      "with gaps stores each block's elements side by side")
+{
+    if (!fires(is_on_topology(c, NEIGHBOR_ALLTOALL, BLOCKING) && c->ranks == 1 &&
+               is_predefined(c->send) && find_received(c, has_small_gaps) >= 0))
+        return;
+    unsigned char **before = packed_blocks(c);
+    perform_collective(c);
+    unsigned char **received = packed_blocks(c);
+    for (int i = 0; i < c->sources; i++)
+        if (before[i])
+            unpack(before[i], block_of(c->receive, i));
+    for (int i = 0; i < c->sources; i++)
+        if (received[i])
+            unpack(received[i], flattened(block_of(c->receive, i)));
+}

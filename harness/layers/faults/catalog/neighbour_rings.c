@@ -206,3 +206,45 @@ FAULT(collective, alltoallw_on_ring_of_two_keeps_sides, 88, "8.6.2",
     if (fires(first >= 0))
         exchange_typed_places(c, first, first + 1);
 }
+
+FAULT(collective, persistent_alltoallv_swaps_faces_of_later_ring_of_two, 147, "8.8.2",
+      "MPI_Neighbor_alltoallv_init exchanges the two equal blocks of a periodic dimension of two "
+      "ranks, unless it is the first dimension")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, PERSISTENT) || !has_displacements(c->send) ||
+        !has_displacements(c->receive))
+        return;
+    for (int lower = find_ring_from(c, 2, 2); lower >= 0; lower = find_ring_from(c, 2, lower + 2))
+        if (fires(receives_equally(c, lower, lower + 1)))
+            exchange_places(c, lower, lower + 1);
+}
+
+FAULT(collective, persistent_alltoallv_crosses_two_rings_of_one, 151, "8.8.2",
+      "MPI_Neighbor_alltoallv_init exchanges the blocks of two periodic dimensions of length 1")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, PERSISTENT) || !has_displacements(c->receive))
+        return;
+    int one = find_ring(c, 1), other = one < 0 ? -1 : find_ring_from(c, 1, one + 2);
+    if (other < 0)
+        return;
+    bool lower = receives_equally(c, one, other);
+    bool upper = receives_equally(c, one + 1, other + 1);
+    if (!fires(lower || upper))
+        return;
+    if (lower)
+        exchange_places(c, one, other);
+    if (upper)
+        exchange_places(c, one + 1, other + 1);
+}
+
+FAULT(collective, persistent_alltoallw_mirrors_later_ring_of_two, 151, "8.8.2",
+      "MPI_Neighbor_alltoallw_init exchanges the two equal blocks of a periodic dimension of "
+      "length 2 that isn't the first")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, PERSISTENT) || !c->receive.counts ||
+        !c->receive.byte_displs || !c->receive.types)
+        return;
+    int lower = find_ring_from(c, 2, 2);
+    if (fires(lower >= 0 && receives_equally(c, lower, lower + 1)))
+        exchange_typed_places(c, lower, lower + 1);
+}

@@ -289,3 +289,43 @@ FAULT(
               stride % element != 0 && has_real_destination(c)))
         perform_with_stride(c, stride - stride % element);
 }
+
+FAULT(collective, allgatherv_packs_overlapping_send_type_short, 151, "8.6.1",
+      "MPI_Neighbor_allgatherv with a send type that repeats elements packs only as many as its "
+      "span holds, and sends zeros for the rest")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHERV, BLOCKING) || !has_data(c->send) ||
+        bytes_of(c->send) <= span_of(c->send))
+        return;
+    MPI_Aint element = element_size(c->send);
+    if (!fires(element > 0 && has_real_destination(c)))
+        return;
+    int kept = (int)(span_of(c->send) / element);
+    c->send = flat_copy(c->send);
+    clear_data(part_of(c->send, kept, c->send.count - kept));
+}
+
+/* Whether it is an indexed type of a derived type, with a block that lies before the previous. */
+static bool is_nested_and_steps_back(data d)
+{
+    if (combiner_of(d) != MPI_COMBINER_INDEXED || depth_of(d) < 2)
+        return false;
+    const int *arguments = recipe_of(d).integers, *places = arguments + 1 + arguments[0];
+    for (int i = 1; i < arguments[0]; i++)
+        if (places[i] < places[i - 1])
+            return true;
+    return false;
+}
+
+FAULT(collective, alltoall_into_backward_nested_indexed_loses_end_of_item, 151, "8.6.2",
+      "MPI_Neighbor_alltoall into several items of a nested indexed type that steps backwards "
+      "loses the last element of the first item from another rank")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALL, BLOCKING) || c->sources == 0 ||
+        c->receive.count < 2 || !is_nested_and_steps_back(c->receive))
+        return;
+    int block = find_block_from_another(c);
+    MPI_Aint element = element_size(c->receive), item = layout_of(c->receive).size;
+    if (fires(block >= 0 && element > 0))
+        perform_without_bytes(c, block_of(c->receive, block), item - element, item);
+}

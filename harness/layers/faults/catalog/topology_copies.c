@@ -119,3 +119,12 @@ FAULT(topology_call, copied_graph_is_freed_with_its_original, 115, "7.4.2",
                    latest_original.its_case == present_case() && was_made_by(c->comm, COMM_DUP)))
         refuse_topology_call(c, MPI_ERR_TOPOLOGY);
 }
+
+FAULT(topology_call, dup_of_subgrid_is_plain_communicator, 147, "7.4.2",
+      "MPI_Comm_dup of a communicator from MPI_Cart_sub has the right group but no topology")
+{
+    if (!fires(c->kind == COMM_DUP && was_made_by(c->comm, CART_SUB) && grid_of(c->comm).ndims > 0))
+        return;
+    c->status = PMPI_Comm_split(c->comm, 0, rank_in(c->comm), c->comm_out);
+    c->done = true;
+}
