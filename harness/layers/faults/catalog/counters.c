@@ -398,3 +398,19 @@ FAULT(synchronisation, scalar_accumulate_is_never_acknowledged, 87, "12.5.4",
               c->window->epoch == LOCK_ALL_EPOCH && must_complete(c, is_final_scalar_accumulate)))
         complete_only_locally(c, is_final_scalar_accumulate);
 }
+
+static bool is_final_tiny_put(const pending *p)
+{
+    return !p->next && is_unsent_tiny_put(p);
+}
+
+FAULT(synchronisation, flush_all_counts_retried_tiny_put_twice, 148, "12.5.4",
+      "After more than 256 puts of up to 64 bytes to several ranks, MPI_Win_flush_all returns "
+      "before the last has arrived")
+{
+    if (c->kind != FLUSH_ALL)
+        return;
+    census puts = census_of(c, is_unsent_tiny_put);
+    if (fires(puts.count > 256 && puts.on_several_ranks && must_complete(c, is_final_tiny_put)))
+        complete_only_locally(c, is_final_tiny_put);
+}

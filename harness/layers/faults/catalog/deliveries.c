@@ -211,3 +211,26 @@ FAULT(synchronisation, flush_stops_at_last_puts_acknowledgement, 140, "12.5.4",
               must_complete(c, is_trailing_accumulate)))
         complete_only_locally(c, is_trailing_accumulate);
 }
+
+static bool is_accumulate_in_software(const pending *p)
+{
+    MPI_Op op = p->call.op;
+    return is_remote_accumulate(p) && (op == MPI_PROD || op == MPI_MINLOC || op == MPI_MAXLOC);
+}
+
+FAULT(synchronisation, unlock_all_misses_software_accumulates, 144, "12.5.3",
+      "MPI_Win_unlock_all doesn't wait for accumulates with MPI_PROD, MPI_MINLOC or MPI_MAXLOC to "
+      "reach their targets")
+{
+    if (fires(c->kind == UNLOCK_ALL && must_complete(c, is_accumulate_in_software)))
+        complete_only_locally(c, is_accumulate_in_software);
+}
+
+FAULT(synchronisation, dynamic_flush_needs_a_region_of_its_own, 144, "12.5.4",
+      "On a dynamic window, the flushes of a rank that has attached nothing don't deliver its puts")
+{
+    const window *w = c->window;
+    if (fires((c->kind == FLUSH || c->kind == FLUSH_ALL) && w->flavour == MPI_WIN_FLAVOR_DYNAMIC &&
+              w->attached == 0 && must_complete(c, is_remote_put)))
+        complete_only_locally(c, is_remote_put);
+}

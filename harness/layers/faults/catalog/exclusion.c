@@ -374,3 +374,13 @@ FAULT(synchronisation, dynamic_lock_all_takes_no_lock, 136, "12.5.3",
               c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC))
         c->assertion |= MPI_MODE_NOCHECK;
 }
+
+FAULT(synchronisation, plain_fence_after_last_fence_waits_for_nobody, 148, "12.5.1",
+      "On an allocated window, a fence without MPI_MODE_NOPRECEDE that follows one with "
+      "MPI_MODE_NOSUCCEED lets operations reach a target that hasn't called it")
+{
+    if (fires(is_opening_fence(c, MPI_WIN_FLAVOR_ALLOCATE) &&
+              !(c->assertion & MPI_MODE_NOPRECEDE) &&
+              (c->window->fence_assertion & MPI_MODE_NOSUCCEED)))
+        c->library = open_at_once;
+}

@@ -180,3 +180,30 @@ FAULT(synchronisation, fence_misses_reply_begun_during_its_progress, 140, "12.5.
     if (fires(c->kind == FENCE && must_complete(c, has_rendezvous_reply)))
         discard_results(c, has_rendezvous_reply);
 }
+
+static bool is_final_remote_put(const pending *p)
+{
+    return is_remote_put(p) && !p->next;
+}
+
+FAULT(synchronisation, fence_leaves_tail_of_put_burst_in_transit, 144, "12.5.1",
+      "A fence without MPI_MODE_NOSUCCEED that ends a burst of over 64 puts to several ranks "
+      "doesn't deliver the last one")
+{
+    if (c->kind != FENCE || (c->assertion & MPI_MODE_NOSUCCEED))
+        return;
+    census puts = census_of(c, is_remote_put);
+    if (fires(puts.count > 64 && puts.on_several_ranks && must_complete(c, is_final_remote_put)))
+        complete_only_locally(c, is_final_remote_put);
+}
+
+FAULT(synchronisation, nosucceed_among_other_assertions_blocks_start, 144, "12.5.5",
+      "MPI_MODE_NOSUCCEED is missed when a fence has other assertions too, so the window's first "
+      "MPI_Win_start fails")
+{
+    const window *w = c->window;
+    if (fires(c->kind == START && w->starts == 0 && w->locks == 0 &&
+              (w->fence_assertion & MPI_MODE_NOSUCCEED) &&
+              w->fence_assertion != MPI_MODE_NOSUCCEED))
+        report_wrong_synchronisation(c);
+}

@@ -275,3 +275,48 @@ FAULT(synchronisation, second_start_after_fence_completes_without_gets, 131, "12
               must_complete(c, is_remote_get)))
         discard_results(c, is_remote_get);
 }
+
+FAULT(synchronisation, empty_start_after_real_one_cannot_complete, 144, "12.5.2",
+      "MPI_Win_complete fails for an empty start group if the window's previous one had members")
+{
+    static memo earlier_targets;
+    const window *w = c->window;
+    bool known = memo_applies(&earlier_targets, w);
+    if (c->kind == START)
+        write_memo(&earlier_targets, w, w->targets);
+    else if (fires(c->kind == COMPLETE && w->epoch == START_EPOCH && w->targets == 0 && known &&
+                   earlier_targets.value > 0))
+        report_wrong_synchronisation(c);
+}
+
+FAULT(synchronisation, flush_serves_only_latest_of_several_locks, 144, "12.5.4",
+      "With several ranks locked one by one, a flush delivers puts only to the one locked last")
+{
+    static memo latest;
+    const window *w = c->window;
+    bool known = memo_applies(&latest, w);
+    if (c->kind == LOCK)
+        write_memo(&latest, w, c->rank);
+    else if (fires(c->kind == FLUSH && w->locks_held >= 2 && known && latest.value != c->rank &&
+                   w->members[latest.value].lock_type && must_complete(c, is_remote_put)))
+        complete_only_locally(c, is_remote_put);
+}
+
+static bool is_plain_put_above_inline_size(const pending *p)
+{
+    return p && is_plain_remote_put(p) && p->bytes > 64;
+}
+
+FAULT(synchronisation, put_queued_before_connection_takes_next_address, 148, "12.5.1",
+      "In a window's first fence epoch, the first of two equally long puts of over 64 bytes to "
+      "one rank goes to the address of the second")
+{
+    const window *w = c->window;
+    if (c->kind != FENCE || w->fences != 1 || w->locks + w->starts > 0 || w->older_windows > 0)
+        return;
+    pending *first = census_of(c, is_anything).first;
+    const pending *second = first ? successor_of(first) : NULL;
+    if (fires(is_plain_put_above_inline_size(first) && is_plain_put_above_inline_size(second) &&
+              first->bytes == second->bytes && first->call.disp != second->call.disp))
+        first->call.disp = second->call.disp;
+}

@@ -65,3 +65,26 @@ FAULT(synchronisation, recycled_window_number_misdirects_lock, 115, "12.5.3",
               is_locked_in_older_window(w, c->rank)))
         hang();
 }
+
+static bool has_sibling_of_other_size(const window *w)
+{
+    for (const window *other = newest_window(); other; other = other->next)
+        if (other->members[other->rank].size != w->members[w->rank].size)
+            return true;
+    return false;
+}
+
+FAULT(window_call, size_attribute_has_one_cell_for_all_windows, 144, "12.2.6",
+      "The value that MPI_WIN_SIZE points to changes when another window's size is asked for")
+{
+    static MPI_Aint cell;
+    if (!fires(c->kind == WIN_GET_ATTR && c->keyval == MPI_WIN_SIZE &&
+               has_sibling_of_other_size(c->window)))
+        return;
+    perform_window_call(c);
+    if (c->status == MPI_SUCCESS && *c->flag_out) {
+        MPI_Aint **value = c->pointer_out;
+        cell = **value;
+        *value = &cell;
+    }
+}
