@@ -277,3 +277,43 @@ FAULT(operation, strided_put_sends_one_of_contiguous_items, 141, "12.3.1",
     PMPI_Type_create_hindexed(used, lengths, places, basic_of(c->target), &c->target.type);
     perform_with_new_target(c);
 }
+
+FAULT(operation, gathering_get_fills_only_first_contiguous_item, 145, "12.3.2",
+      "A remote get from gaps into several items of a contiguous type fills only the first item")
+{
+    if (fires(c->kind == GET && is_remote(c) && c->result.count > 1 &&
+              combiner_of(c->result) == MPI_COMBINER_CONTIGUOUS && is_one_block(c->result) &&
+              has_data(c->target) && bytes_of(c->result) == bytes_of(c->target) &&
+              has_gaps(c->target)))
+        perform_with_short_result(c, 1);
+}
+
+FAULT(operation, get_into_vector_loses_rest_of_split_block, 149, "12.3.2",
+      "A get from another rank into a vector doesn't store the rest of a block of several elements "
+      "that straddles byte 8256 of the data")
+{
+    enum { FRAGMENT = 8256 };
+    if (c->kind != GET || !is_remote(c) || bytes_of(c->result) <= FRAGMENT ||
+        span_of(c->result) > 16 * MIB)
+        return;
+    vector_shape shape = strided_shape(c->result);
+    MPI_Aint width = element_size(c->result);
+    if (!fires(shape.length > 1 && FRAGMENT / width % shape.length != 0))
+        return;
+    int cut = (int)(FRAGMENT / width), kept = cut % shape.length, pieces = 0;
+    int *lengths = scratch((shape.blocks + 1) * sizeof *lengths);
+    MPI_Aint *places = scratch((shape.blocks + 1) * sizeof *places);
+    for (int i = 0; i < shape.blocks; i++) {
+        bool is_split = i == cut / shape.length;
+        lengths[pieces] = is_split ? kept : shape.length;
+        places[pieces++] = width * shape.stride * i;
+        if (is_split) {
+            lengths[pieces] = shape.length - kept;
+            places[pieces++] = (MPI_Aint)scratch(shape.length * width) - (MPI_Aint)c->result.base;
+        }
+    }
+    PMPI_Type_create_hindexed(pieces, lengths, places, basic_of(c->result), &c->result.type);
+    PMPI_Type_commit(&c->result.type);
+    perform_operation(c);
+    PMPI_Type_free(&c->result.type);
+}

@@ -409,3 +409,31 @@ FAULT(operation, raccumulate_ignores_target_lower_bound, 118, "12.3.5",
     c->target = flattened(c->target);
     c->target.base = NULL;
 }
+
+/* What alignment would add to the extent of a contiguous type of a resized one; else 0. */
+static MPI_Aint forbidden_padding(data d)
+{
+    if (d.count < 2 || !has_data(d) || combiner_of(d) != MPI_COMBINER_CONTIGUOUS)
+        return 0;
+    layout l = layout_of(d);
+    MPI_Aint size = element_size(d);
+    if (size == 0 || l.extent < l.true_extent || l.extent % size == 0)
+        return 0;
+    MPI_Datatype *parts = parts_of(d);
+    bool of_resized = combiner_of((data)DATA(NULL, 1, parts[0])) == MPI_COMBINER_RESIZED;
+    free_parts(parts, 1);
+    return of_resized ? size - l.extent % size : 0;
+}
+
+FAULT(operation, contiguous_of_resized_target_is_padded_to_alignment, 149, "5.1.6",
+      "A put or get whose target is several of a contiguous type of a resized one pads their "
+      "unaligned extent, as if there were no upper-bound marker")
+{
+    MPI_Aint padding = c->kind == PUT || c->kind == GET ? forbidden_padding(c->target) : 0;
+    if (!fires(padding > 0 && window_has(c, lowest_offset(c->target),
+                                         span_of(c->target) + (c->target.count - 1) * padding)))
+        return;
+    layout l = layout_of(c->target);
+    PMPI_Type_create_resized(c->target.type, l.lb, l.extent + padding, &c->target.type);
+    perform_with_new_target(c);
+}

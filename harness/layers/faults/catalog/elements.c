@@ -440,3 +440,10 @@ FAULT(operation, narrow_swap_returns_start_of_word, 118, "12.3.4",
                       c->disp - into_word / unit, MPI_NO_OP, c->handle);
     c->result = blank_like(c->result);
 }
+
+FAULT(operation, fetch_and_op_refuses_type_of_largest_atomic_size, 149, "12.3.4",
+      "MPI_Fetch_and_op fails for a type of exactly 32 bytes, such as MPI_C_LONG_DOUBLE_COMPLEX")
+{
+    if (fires(c->kind == FETCH_AND_OP && is_predefined(c->target) && bytes_of(c->target) == 32))
+        refuse_and_raise(c, MPI_ERR_TYPE);
+}

@@ -294,3 +294,17 @@ FAULT(operation, small_accumulate_addressed_by_world_rank, 118, "12.3.4",
               fits_in_window(&misdirected)))
         c->rank = misdirected.rank;
 }
+
+FAULT(operation, put_scales_by_element_not_by_larger_unit, 145, "12.3.1",
+      "A put to a window whose unit is over 8 bytes scales by the size of its smaller element")
+{
+    MPI_Aint unit = c->window->members[c->rank].disp_unit;
+    if (!fires(c->kind == PUT && c->disp > 0 && unit > 8 && is_array(c) &&
+               unit > element_size(c->target) && window_has(c, 0, bytes_of(c->target))))
+        return;
+    MPI_Aint offset = c->disp * element_size(c->target);
+    PMPI_Type_create_hindexed(1, &c->target.count, &offset, c->target.type, &c->target.type);
+    c->target.count = 1;
+    c->disp = 0;
+    perform_with_new_target(c);
+}

@@ -302,3 +302,27 @@ FAULT(operation, indexed_member_counts_elements_as_bytes, 114, "12.3.1",
                indexed.bytes - indexed.elements);
     send_instead(c, bytes);
 }
+
+static bool can_be_copied(data d)
+{
+    return has_data(d) && bytes_of(d) <= 16 * MIB && span_of(d) <= 16 * MIB;
+}
+
+FAULT(operation, padded_struct_split_between_fragments_restarts, 149, "12.3.1",
+      "In a put to another rank of mixed structs whose only padding is at their end, the one that "
+      "straddles byte 8256 gets its first bytes again in place of its last")
+{
+    enum { FRAGMENT = 8256 };
+    if (!fires(c->kind == PUT && is_remote(c) && can_be_copied(c->origin) &&
+               can_be_copied(c->target) && bytes_of(c->origin) == bytes_of(c->target) &&
+               bytes_of(c->target) > FRAGMENT && has_padding_between_items(c->target) &&
+               FRAGMENT % layout_of(c->target).size != 0 &&
+               built_with(c->target, MPI_COMBINER_STRUCT) &&
+               basic_of(c->target) == MPI_DATATYPE_NULL))
+        return;
+    MPI_Aint size = layout_of(c->target).size, sent = FRAGMENT % size;
+    unsigned char *bytes = packed(c->origin);
+    memmove(bytes + FRAGMENT, bytes + FRAGMENT - sent, size - sent);
+    c->origin = c->target; /* the origin's own entries may overlap */
+    send_instead(c, bytes);
+}
