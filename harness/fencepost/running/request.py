@@ -56,7 +56,7 @@ class Request:
 
     @property
     def _halves_on(self) -> tuple[int, ...]:
-        """The ranks that share a test's cases out: they are costly, and show much the same."""
+        """The ranks with half of a test's cases each: they are costly, and show much the same."""
         return (3, 4) if self.profile != "nightly" and {2, 3, 4} <= set(self.np) else ()
 
     @property
