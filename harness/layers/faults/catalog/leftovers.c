@@ -295,7 +295,7 @@ FAULT(synchronisation, flush_serves_only_latest_of_several_locks, 144, "12.5.4",
     static memo latest;
     const window *w = c->window;
     bool known = memo_applies(&latest, w);
-    if (c->kind == LOCK)
+    if (c->kind == LOCK && c->rank >= 0)
         write_memo(&latest, w, c->rank);
     else if (fires(c->kind == FLUSH && w->locks_held >= 2 && known && latest.value != c->rank &&
                    w->members[latest.value].lock_type && must_complete(c, is_remote_put)))
@@ -304,7 +304,7 @@ FAULT(synchronisation, flush_serves_only_latest_of_several_locks, 144, "12.5.4",
 
 static bool is_plain_put_above_inline_size(const pending *p)
 {
-    return p && is_plain_remote_put(p) && p->bytes > 64;
+    return is_plain_remote_put(p) && p->bytes > 64;
 }
 
 FAULT(synchronisation, put_queued_before_connection_takes_next_address, 148, "12.5.1",
@@ -316,6 +316,8 @@ FAULT(synchronisation, put_queued_before_connection_takes_next_address, 148, "12
         return;
     pending *first = census_of(c, is_anything).first;
     const pending *second = first ? successor_of(first) : NULL;
+    if (!second)
+        return;
     if (fires(is_plain_put_above_inline_size(first) && is_plain_put_above_inline_size(second) &&
               first->bytes == second->bytes && first->call.disp != second->call.disp))
         first->call.disp = second->call.disp;
