@@ -85,7 +85,7 @@ FP_TEST(intercomm, in_a_row, "6.14", .cases = 80, .min_ranks = 2)
         fp_check_sequence(t, &party, (fp_recipe){.kinds = FP_INTER_KINDS, .most_bytes = FP_TINY});
 }
 
-FP_TEST(intercomm, options_together, "6.2.2", .cases = 210, .min_ranks = 2)
+FP_TEST(intercomm, options_together, "6.2.2", .cases = 280, .min_ranks = 2)
 {
     fp_party party;
     if (fp_choose_intercomm(t, &party))

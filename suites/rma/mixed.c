@@ -15,7 +15,7 @@ FP_TEST(mixed, passive_modes_in_turn, "12.5.3", .cases = 100)
                                          .options = FP_MANY_ASSERTIONS});
 }
 
-FP_TEST(mixed, active_modes_in_turn, "12.7", .cases = 80)
+FP_TEST(mixed, active_modes_in_turn, "12.7", .cases = 96)
 {
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(FP_FENCE) | FP_ONLY(FP_PSCW),
                                          .most_epochs = 8,

@@ -2,7 +2,7 @@
  * operations, if each is completed first. */
 #include "fencepost.h"
 
-FP_TEST(accumulate, ordering, "12.7.2", .cases = 100, .pairwise = true)
+FP_TEST(accumulate, ordering, "12.7.2", .cases = 200, .pairwise = true)
 {
     size_t most_bytes = fp_one_in(t, 4) ? FP_MEDIUM : FP_TINY;
     fp_play_epochs(t, (fp_epochs_recipe){.syncs = FP_ONLY(fp_draw_sync(t, FP_ANY_SYNC)),

@@ -7,7 +7,7 @@ static void play(fp_case *t, fp_epochs_recipe recipe)
     fp_play_epochs(t, recipe);
 }
 
-FP_TEST(pscw, many_epochs, "12.5.2", .cases = 88)
+FP_TEST(pscw, many_epochs, "12.5.2", .cases = 120)
 {
     play(t, (fp_epochs_recipe){.most_epochs = 15});
 }
