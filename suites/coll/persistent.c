@@ -136,7 +136,7 @@ FP_TEST(persistent, large_messages, "6.13", .cases = 16, .min_ranks = 2)
 }
 
 /* More starts than a counter of 10 bits, or a ring of buffers, has room for. */
-FP_TEST(persistent, hundreds_of_starts, "6.13", .cases = 17, .min_ranks = 2)
+FP_TEST(persistent, hundreds_of_starts, "6.13", .cases = 34, .min_ranks = 2)
 {
     fp_recipe recipe = {.kinds = FP_KINDS(FP_BARRIER, FP_EXSCAN),
                         .forms = FP_ONLY(FP_PERSISTENT),
