@@ -96,7 +96,7 @@ def _join(values: set[Value], word: str) -> str:
 def group_failures(outcomes: Mapping[Case, Outcome]) -> list[list[Case]]:
     """The failed cases, a list for each test, verdict and issue. Unknown failures come first."""
     groups = defaultdict(list)
-    for case in sorted(case for case, got in outcomes.items() if got.verdict in FAILURES):
+    for case in sorted(case for case, outcome in outcomes.items() if outcome.is_failure):
         outcome = outcomes[case]
         groups[outcome.issue.id if outcome.issue else "", case.test, outcome.verdict].append(case)
     return [groups[key] for key in sorted(groups)]

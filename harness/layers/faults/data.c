@@ -137,6 +137,19 @@ bool is_real16(data d)
 #endif
 }
 
+bool lists_blocks_out_of_order(data d)
+{
+    int combiner = combiner_of(d);
+    if (combiner != MPI_COMBINER_INDEXED && combiner != MPI_COMBINER_INDEXED_BLOCK)
+        return false;
+    const int *arguments = recipe_of(d).integers;
+    const int *places = arguments + (combiner == MPI_COMBINER_INDEXED ? 1 + arguments[0] : 2);
+    for (int i = 1; i < arguments[0]; i++)
+        if (places[i] < places[i - 1])
+            return true;
+    return false;
+}
+
 MPI_Datatype *parts_of(data d)
 {
     envelope e = envelope_of(d.type);

@@ -63,6 +63,9 @@ typedef struct {
 } recipe;
 recipe recipe_of(data d);
 
+/* Whether that is an indexed or indexed_block, with a block that lies before the previous. */
+bool lists_blocks_out_of_order(data d);
+
 /* The types that went into that constructor, for free_parts to free. */
 MPI_Datatype *parts_of(data d);
 void free_parts(MPI_Datatype *parts, int count);

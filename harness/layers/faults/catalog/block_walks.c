@@ -175,19 +175,6 @@ FAULT(operation, rput_of_long_pieces_into_adjacent_blocks_fails, 137, "12.3.5",
         refuse_and_raise(c, MPI_ERR_INTERN);
 }
 
-static bool lists_blocks_out_of_order(data d)
-{
-    int combiner = combiner_of(d);
-    if (combiner != MPI_COMBINER_INDEXED && combiner != MPI_COMBINER_INDEXED_BLOCK)
-        return false;
-    const int *arguments = recipe_of(d).integers;
-    const int *places = arguments + (combiner == MPI_COMBINER_INDEXED ? 1 + arguments[0] : 2);
-    for (int i = 1; i < arguments[0]; i++)
-        if (places[i] < places[i - 1])
-            return true;
-    return false;
-}
-
 FAULT(operation, sum_into_shuffled_offset_blocks_replaces, 137, "12.3.4",
       "MPI_SUM into indexed blocks that are out of order, leave no gap and start above the "
       "displacement replaces the target's values")

@@ -164,12 +164,12 @@ static bool has_two_equal_halves(MPI_Datatype basic)
            basic == MPI_C_LONG_DOUBLE_COMPLEX || basic == MPI_2INT;
 }
 
-/* Such a stride still leaves every element aligned. */
 static bool is_flat_hvector(data d)
 {
     return has_data(d) && combiner_of(d) == MPI_COMBINER_HVECTOR && depth_of(d) == 1;
 }
 
+/* Such a stride still leaves every element aligned. */
 static bool has_stride_of_odd_halves(data d)
 {
     if (!is_flat_hvector(d) || !has_two_equal_halves(basic_of(d)))
@@ -305,16 +305,10 @@ FAULT(collective, allgatherv_packs_overlapping_send_type_short, 151, "8.6.1",
     clear_data(part_of(c->send, kept, c->send.count - kept));
 }
 
-/* Whether it is an indexed type of a derived type, with a block that lies before the previous. */
 static bool is_nested_and_steps_back(data d)
 {
-    if (combiner_of(d) != MPI_COMBINER_INDEXED || depth_of(d) < 2)
-        return false;
-    const int *arguments = recipe_of(d).integers, *places = arguments + 1 + arguments[0];
-    for (int i = 1; i < arguments[0]; i++)
-        if (places[i] < places[i - 1])
-            return true;
-    return false;
+    return combiner_of(d) == MPI_COMBINER_INDEXED && depth_of(d) >= 2 &&
+           lists_blocks_out_of_order(d);
 }
 
 FAULT(collective, alltoall_into_backward_nested_indexed_loses_end_of_item, 151, "8.6.2",
