@@ -227,3 +227,13 @@ FAULT(topology_call, map_of_edgeless_graph_keeps_surplus_ranks, 73, "8.5.8",
     if (c->status == MPI_SUCCESS)
         *c->rank_out = rank_in(c->comm);
 }
+
+FAULT(topology_call, general_dist_graph_takes_unweighted_for_weights, 159, "8.5.5",
+      "A graph that MPI_Dist_graph_create made with MPI_UNWEIGHTED is reported as weighted")
+{
+    if (fires(c->kind == DIST_GRAPH_NEIGHBORS_COUNT && c->weighted_out &&
+              was_made_by(c->comm, DIST_GRAPH_CREATE) && !adjacency_in(c->comm).weighted)) {
+        perform_topology_call(c);
+        *c->weighted_out = 1;
+    }
+}

@@ -247,3 +247,27 @@ FAULT(collective, run_longer_than_fragment_makes_no_progress, 113, "8.6.1",
               find_block_from_another(c) >= 0))
         hang();
 }
+
+FAULT(collective, allgather_fails_on_long_array_of_padded_structs, 159, "8.6.1",
+      "MPI_Neighbor_allgather fails to receive over 200 KiB of structs that have inner padding")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLGATHER, BLOCKING) && c->receive.count > 1 &&
+              combiner_of(c->receive) == MPI_COMBINER_STRUCT && has_gaps(last_item(c->receive)) &&
+              find_remote_block(c, 200 * KIB + 1, PTRDIFF_MAX) >= 0))
+        perform_and_raise(c, MPI_ERR_INTERN);
+}
+
+FAULT(collective, alltoall_loses_rest_of_vector_row_cut_by_fragment, 159, "8.6.2",
+      "MPI_Neighbor_alltoall into a vector loses the rest of a row in which the first 8 KiB end")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALL, BLOCKING))
+        return;
+    int index = find_remote_block(c, FRAGMENT_BYTES + 1, PTRDIFF_MAX);
+    if (index < 0)
+        return;
+    data block = block_of(c->receive, index);
+    MPI_Aint row = strided_shape(block).length * element_size(block);
+    if (fires(row > 0 && FRAGMENT_BYTES % row != 0))
+        perform_without_bytes(c, block, FRAGMENT_BYTES,
+                              FRAGMENT_BYTES - FRAGMENT_BYTES % row + row);
+}

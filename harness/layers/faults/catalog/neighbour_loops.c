@@ -2,6 +2,8 @@
 #include "../lifetimes.h"
 #include "../neighbourhoods.h"
 
+#include <string.h>
+
 #define AREA "topo"
 
 FAULT(collective, empty_gather_stumbles_over_loop, 56, "8.7.1",
@@ -140,7 +142,12 @@ FAULT(collective, nonblocking_bottom_loop_is_taken_for_in_place, 139, "8.7.2",
 
 static bool has_small_gaps(data block)
 {
-    return has_gaps(block) && is_compact(block) && element_size(block) > 0;
+    return has_gaps(block) && is_compact(block);
+}
+
+static bool has_small_gaps_between_like_elements(data block)
+{
+    return has_small_gaps(block) && element_size(block) > 0;
 }
 
 /* The packed bytes of each block that a neighbour fills, and NULL for the others. */
@@ -157,7 +164,8 @@ FAULT(collective, alltoall_on_one_rank_stores_with_send_layout, 147, "8.6.2",
       "with gaps stores each block's elements side by side")
 {
     if (!fires(is_on_topology(c, NEIGHBOR_ALLTOALL, BLOCKING) && c->ranks == 1 &&
-               is_predefined(c->send) && find_received(c, has_small_gaps) >= 0))
+               is_predefined(c->send) &&
+               find_received(c, has_small_gaps_between_like_elements) >= 0))
         return;
     unsigned char **before = packed_blocks(c);
     perform_collective(c);
@@ -168,4 +176,40 @@ FAULT(collective, alltoall_on_one_rank_stores_with_send_layout, 147, "8.6.2",
     for (int i = 0; i < c->sources; i++)
         if (received[i])
             unpack(received[i], flattened(block_of(c->receive, i)));
+}
+
+FAULT(collective, lone_rank_alltoallv_copies_without_receive_type, 155, "8.6.2",
+      "MPI_Neighbor_alltoallv on one rank, from a predefined type to one with gaps, stores its "
+      "first block without the gaps")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, BLOCKING) || c->ranks != 1 || is_derived(c->send) ||
+        !is_derived(c->receive))
+        return;
+    int found = find_received(c, has_small_gaps);
+    if (!fires(found >= 0))
+        return;
+    data block = block_of(c->receive, found);
+    const unsigned char *before = packed(block);
+    perform_collective(c);
+    const unsigned char *arrived = packed(block);
+    unpack(before, block);
+    memcpy(byte_at(block, lowest_offset(block)), arrived, bytes_of(block));
+}
+
+FAULT(collective, ialltoallv_of_lone_rank_copies_nothing, 159, "8.7.2",
+      "MPI_Ineighbor_alltoallv on a communicator of one rank delivers nothing along its loops")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, NONBLOCKING) || !has_displacements(c->receive) ||
+        c->ranks != 1 || find_filled_block(c, 0) < 0)
+        return;
+    int *displs = scratch(c->sources * sizeof *displs);
+    data all = DATA(NULL, 0, c->receive.type);
+    for (int i = 0; i < c->sources; i++) {
+        displs[i] = all.count;
+        all.count += c->receive.counts[i];
+    }
+    if (fires(has_data(all) && span_of(all) <= 64 * MIB)) {
+        c->receive.base = blank_like(all).base;
+        c->receive.displs = displs;
+    }
 }

@@ -323,3 +323,31 @@ FAULT(collective, alltoall_into_backward_nested_indexed_loses_end_of_item, 151, 
     if (fires(block >= 0 && element > 0))
         perform_without_bytes(c, block_of(c->receive, block), item - element, item);
 }
+
+static bool is_descending_vector(data d)
+{
+    if (d.count != 1 || combiner_of(d) != MPI_COMBINER_VECTOR)
+        return false;
+    const int *arguments = recipe_of(d).integers;
+    return arguments[0] > 1 && arguments[2] < 0;
+}
+
+FAULT(collective, alltoallw_fills_descending_vector_upwards, 155, "8.6.2",
+      "MPI_Neighbor_alltoallw fills a vector with a negative stride from its last block to its "
+      "first")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING))
+        return;
+    int found = find_received(c, is_descending_vector);
+    if (!fires(found >= 0))
+        return;
+    perform_collective(c);
+    data block = block_of(c->receive, found);
+    int pieces = recipe_of(block).integers[0];
+    MPI_Aint length = bytes_of(block) / pieces;
+    const unsigned char *right = packed(block);
+    unsigned char *reversed = scratch(bytes_of(block));
+    for (int i = 0; i < pieces; i++)
+        memcpy(reversed + i * length, right + (pieces - 1 - i) * length, length);
+    unpack(reversed, block);
+}
