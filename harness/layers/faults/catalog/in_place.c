@@ -378,3 +378,12 @@ FAULT(collective, ialltoallw_in_place_loses_block_with_offset_type, 127, "6.12.6
     if (fires(source >= 0))
         start_without(c, block_of(c->receive, source));
 }
+
+FAULT(collective, iallgather_takes_two_bottoms_for_in_place, 158, "6.12.5",
+      "If both buffers are MPI_BOTTOM, MPI_Iallgather doesn't store the rank's own block, as if "
+      "the call were in place")
+{
+    if (fires(is_intra(c, ALLGATHER, NONBLOCKING) && !c->in_place && c->send.base == MPI_BOTTOM &&
+              c->receive.base == MPI_BOTTOM && has_data(c->receive)))
+        start_without(c, block_of(c->receive, c->rank));
+}

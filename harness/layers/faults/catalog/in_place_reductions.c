@@ -218,3 +218,23 @@ FAULT(collective, in_place_ireduce_fails_on_long_double_pairs, 135, "6.12.7",
               c->op == MPI_MAXLOC && is_plain(c->receive, MPI_LONG_DOUBLE_INT)))
         fail_at_completion(c);
 }
+
+FAULT(collective, reduce_scatter_in_place_result_stays_at_own_offset, 154, "6.10.2",
+      "In place, MPI_Reduce_scatter with a predefined operation stores the result in the rank's "
+      "own block, not at the start of the buffer")
+{
+    if (!is_blocking_on_several(c, REDUCE_SCATTER) || !c->in_place || !c->receive.counts ||
+        is_user_op(c->op))
+        return;
+    MPI_Aint offset = 0;
+    for (int i = 0; i < c->rank; i++)
+        offset += c->receive.counts[i];
+    data start = part_of(c->receive, 0, c->receive.counts[c->rank]);
+    if (!fires(offset > 0 && has_data(start)))
+        return;
+    const unsigned char *before = packed(start);
+    perform_collective(c);
+    const unsigned char *result = packed(start);
+    unpack(before, start);
+    unpack(result, part_of(c->receive, offset, start.count));
+}

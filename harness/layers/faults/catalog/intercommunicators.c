@@ -443,3 +443,11 @@ FAULT(collective, inter_allgather_stages_without_leading_gap, 113, "6.7",
               is_compact(c->send)))
         c->send = blank_like(c->send);
 }
+
+FAULT(collective, inter_iallgather_of_unequal_blocks_fails_at_completion, 158, "6.12.5",
+      "MPI_Iallgather completes with an error if the two groups send blocks of different lengths")
+{
+    if (fires(c->kind == ALLGATHER && c->form == NONBLOCKING && c->inter && has_data(c->send) &&
+              has_data(c->receive) && bytes_of(c->send) != bytes_of(c->receive)))
+        fail_at_completion(c);
+}

@@ -358,3 +358,13 @@ FAULT(collective, allreduce_refuses_logical_op_on_cxx_bool, 142, "6.9.2",
               is_plain(c->receive, MPI_CXX_BOOL)))
         perform_and_raise(c, MPI_ERR_OP);
 }
+
+FAULT(collective, local_float_complex_product_is_taken_by_parts, 154, "6.9.7",
+      "MPI_Reduce_local multiplies MPI_C_FLOAT_COMPLEX as if it were an array of floats")
+{
+    if (fires(c->kind == REDUCE_LOCAL && c->op == MPI_PROD &&
+              is_plain(c->receive, MPI_C_FLOAT_COMPLEX))) {
+        c->receive.type = MPI_FLOAT;
+        c->receive.count *= 2;
+    }
+}

@@ -256,3 +256,18 @@ FAULT(collective, alltoall_stalls_on_rank_without_its_pair, 115, "6.8",
     perform_collective(c);
     hang();
 }
+
+FAULT(collective, gather_undoes_rank_placement_backwards, 154, "6.5",
+      "MPI_Gather misorders the blocks if the ranks are a permutation of the world's, such as a "
+      "rotation, that isn't its own inverse")
+{
+    if (!is_intra(c, GATHER, BLOCKING) || c->ranks < 3 || !c->is_root || !has_data(c->receive))
+        return;
+    const int *places = places_in_world_order(c->comm);
+    if (!places || !fires(!is_own_inverse(places, c->ranks)))
+        return;
+    perform_collective(c);
+    const unsigned char *right = packed(all_blocks(c->receive, c->ranks));
+    for (int i = 0; i < c->ranks; i++)
+        unpack(right + i * bytes_of(c->receive), block_of(c->receive, places[places[i]]));
+}

@@ -145,3 +145,32 @@ FAULT(collective, long_gather_cuts_first_segment_by_each_type, 127, "6.5",
               bytes_in_first_segment(c->send) > bytes_in_first_segment(c->receive)))
         perform_and_raise(c, MPI_ERR_TRUNCATE);
 }
+
+FAULT(collective, huge_reduce_scatter_block_spoils_end_of_first_share, 158, "6.10.1",
+      "On 2 ranks, with shares of 1 MiB or more, MPI_Reduce_scatter_block doesn't deliver the last "
+      "quarter of rank 0's share")
+{
+    if (fires(is_intra(c, REDUCE_SCATTER_BLOCK, BLOCKING) && c->ranks == 2 && c->rank == 0 &&
+              is_predefined(c->receive) && bytes_of(c->receive) >= MIB)) {
+        int lost = c->receive.count / 4;
+        perform_without(c, part_of(c->receive, c->receive.count - lost, lost));
+    }
+}
+
+FAULT(collective, alltoallv_of_mixed_structs_loses_bytes_at_staging_end, 158, "6.8",
+      "Where a struct of different basic types straddles the 8 KiB mark of another rank's block, "
+      "MPI_Alltoallv loses up to 4 bytes before the mark")
+{
+    if (!is_blocking_on_several(c, ALLTOALLV) || c->in_place || !has_displacements(c->receive))
+        return;
+    for (int i = 0; i < c->sources; i++) {
+        data block = block_of(c->receive, i);
+        if (i == c->rank || !has_data(block) || bytes_of(block) <= 8 * KIB)
+            continue;
+        MPI_Aint begun = 8 * KIB % layout_of(block).size;
+        if (fires(begun > 0 && built_with(block, MPI_COMBINER_STRUCT) &&
+                  basic_of(block) == MPI_DATATYPE_NULL))
+            perform_without_bytes(c, block, 8 * KIB - (begun < 4 ? begun : 4), 8 * KIB);
+        return;
+    }
+}
