@@ -304,3 +304,74 @@ FAULT(operation, get_into_vector_loses_rest_of_split_block, 149, "12.3.2",
     perform_operation(c);
     PMPI_Type_free(&c->result.type);
 }
+
+/* Whether it has one basic type, and is small enough to be rebuilt in scratch memory. */
+static bool can_be_copied(data d)
+{
+    return has_data(d) && bytes_of(d) <= 8 * MIB && span_of(d) <= 8 * MIB &&
+           basic_of(d) != MPI_DATATYPE_NULL;
+}
+
+/* Of the type that went into the outermost constructor, which must take just one. */
+static layout inner_layout(data d, int *combiner)
+{
+    MPI_Datatype *parts = parts_of(d);
+    data inner = DATA(NULL, 1, parts[0]);
+    layout l = layout_of(inner);
+    *combiner = combiner_of(inner);
+    free_parts(parts, 1);
+    return l;
+}
+
+FAULT(operation, indexed_of_wrapped_element_misreads_longer_blocks, 153, "5.1.2",
+      "In a put from an indexed type over a contiguous type of one element, each block that is "
+      "longer than the first repeats its first element")
+{
+    if (c->kind != PUT || c->origin.count != 1 || combiner_of(c->origin) != MPI_COMBINER_INDEXED)
+        return;
+    int combiner;
+    MPI_Aint size = inner_layout(c->origin, &combiner).size;
+    if (combiner != MPI_COMBINER_CONTIGUOUS || size == 0 || size != element_size(c->origin))
+        return;
+    const int *arguments = recipe_of(c->origin).integers, *lengths = arguments + 1;
+    bool has_longer = false;
+    for (int i = 1; i < arguments[0]; i++)
+        has_longer |= lengths[i] > lengths[0] && lengths[i] > 1;
+    if (!fires(has_longer && can_be_copied(c->origin)))
+        return;
+    c->origin = flat_copy(c->origin);
+    unsigned char *block = c->origin.base;
+    for (int i = 0; i < arguments[0]; block += lengths[i++] * size)
+        for (int j = 1; lengths[i] > lengths[0] && j < lengths[i]; j++)
+            memcpy(block + j * size, block, size);
+}
+
+FAULT(operation, contiguous_of_type_resized_to_its_size_loses_gaps, 153, "5.1.7",
+      "A contiguous target type over a type with gaps that was resized to its own size is taken "
+      "for one block")
+{
+    if ((c->kind != PUT && c->kind != GET) || combiner_of(c->target) != MPI_COMBINER_CONTIGUOUS ||
+        !has_gaps(c->target))
+        return;
+    int combiner;
+    layout inner = inner_layout(c->target, &combiner);
+    if (!fires(combiner == MPI_COMBINER_RESIZED && inner.extent == inner.size &&
+               inner.true_extent > inner.size && element_size(c->target) > 0 &&
+               can_be_copied(c->target) &&
+               window_has(c, lowest_offset(c->target), span_of(c->target))))
+        return;
+    int count = flattened(c->target).count;
+    MPI_Aint first = lowest_offset(c->target);
+    PMPI_Type_create_hindexed(1, &count, &first, basic_of(c->target), &c->target.type);
+    c->target.count = 1;
+    perform_with_new_target(c);
+}
+
+FAULT(operation, rget_between_vectors_completes_without_data, 153, "12.3.5",
+      "MPI_Rget from a strided vector on another rank into a strided vector returns a complete "
+      "request and no data")
+{
+    if (fires(c->kind == GET && c->request && is_remote(c) && strided_shape(c->target).blocks > 0 &&
+              strided_shape(c->result).blocks > 0))
+        skip_operation(c);
+}

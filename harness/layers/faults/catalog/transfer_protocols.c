@@ -108,3 +108,69 @@ FAULT(operation, long_exchange_writes_before_it_reads, 141, "12.3.4",
     c->op = MPI_NO_OP;
     perform_operation(c);
 }
+
+FAULT(operation, long_get_into_unaligned_buffer_loses_head, 153, "12.3.2",
+      "A get of 64 KiB or more of bytes from another rank doesn't store those that lie before the "
+      "buffer's first 4-byte boundary")
+{
+    MPI_Aint head = (MPI_Aint)(-(uintptr_t)c->result.base % 4);
+    if (!fires(c->kind == GET && head > 0 && is_remote(c) && c->target.count >= 64 * KIB &&
+               is_array(c) && element_size(c->target) == 1))
+        return;
+    int rest = c->target.count - (int)head;
+    c->result = part_of(c->result, head, rest);
+    PMPI_Type_create_hindexed(1, &rest, &head, c->result.type, &c->target.type);
+    c->target.count = 1;
+    perform_with_new_target(c);
+}
+
+FAULT(operation, scattered_put_spoils_element_split_by_fragment, 157, "12.3.1",
+      "A put of 8-byte elements into a target with gaps zeroes the second half of each element "
+      "that a boundary between fragments of 8164 bytes splits")
+{
+    enum { FRAGMENT = 8164, ELEMENT = 8 };
+    if (!fires(c->kind == PUT && is_remote(c) && is_predefined(c->origin) &&
+               bytes_of(c->origin) > FRAGMENT && element_size(c->origin) == ELEMENT &&
+               has_gaps(c->target)))
+        return;
+    unsigned char *bytes = packed(c->origin);
+    for (MPI_Aint at = FRAGMENT; at < bytes_of(c->origin); at += FRAGMENT)
+        if (at % ELEMENT != 0)
+            memset(bytes + at, 0, ELEMENT - at % ELEMENT);
+    send_instead(c, bytes);
+}
+
+/* Leaves `lost` elements of a predefined result as they are, from element `first` on. */
+static void perform_with_hole_in_result(operation *c, int first, int lost)
+{
+    data pieces[] = {part_of(c->result, 0, first), blank_like(part_of(c->result, first, lost)),
+                     part_of(c->result, first + lost, c->result.count - first - lost)};
+    int lengths[3], blocks = 0;
+    MPI_Aint places[3];
+    for (int i = 0; i < 3; i++) {
+        if (pieces[i].count == 0)
+            continue;
+        lengths[blocks] = pieces[i].count;
+        places[blocks++] = (MPI_Aint)pieces[i].base - (MPI_Aint)c->result.base;
+    }
+    PMPI_Type_create_hindexed(blocks, lengths, places, pieces[0].type, &c->result.type);
+    PMPI_Type_commit(&c->result.type);
+    c->result.count = 1;
+    perform_operation(c);
+    PMPI_Type_free(&c->result.type);
+}
+
+FAULT(operation, get_of_vectors_resumes_at_next_item, 157, "12.3.2",
+      "A get of several vectors whose 64th block lies inside one of them skips the rest of that "
+      "vector")
+{
+    enum { LISTED = 64 };
+    if (c->kind != GET || !is_remote(c) || c->target.count < 2 || !is_predefined(c->result) ||
+        bytes_of(c->result) != bytes_of(c->target))
+        return;
+    vector_shape v = strided_shape(part_of(c->target, 0, 1));
+    if (fires(v.blocks > 0 && (MPI_Aint)v.blocks * c->target.count > LISTED &&
+              LISTED % v.blocks != 0 && basic_of(c->target) == c->result.type))
+        perform_with_hole_in_result(c, LISTED * v.length,
+                                    (v.blocks - LISTED % v.blocks) * v.length);
+}
