@@ -2,6 +2,8 @@
 #include "../operands.h"
 #include "../pending.h"
 
+#include <string.h>
+
 #define AREA "sync"
 
 FAULT(synchronisation, rank_without_memory_is_not_told, 32, "12.5.2",
@@ -422,4 +424,57 @@ FAULT(synchronisation, completion_notices_are_never_recycled, 113, "12.5.2",
     if (fires(c->kind == COMPLETE && w->flavour == MPI_WIN_FLAVOR_CREATE && w->ranks > 1 &&
               w->targets > 0 && w->starts == 1000))
         fail_afterwards_and_raise(c, MPI_ERR_NO_MEM);
+}
+
+static bool turns_to_one_new_target(const synchronisation *c)
+{
+    const window *w = c->window;
+    if (w->starts == 0 || w->targets != 1 || size_of_group(c->group) != 1)
+        return false;
+    int target = rank_in_window(w, c->group, 0);
+    return target != MPI_UNDEFINED && target != w->rank && target != w->first_target;
+}
+
+static void start_on(const window *w, int target)
+{
+    MPI_Group all, one;
+    PMPI_Win_get_group(w->handle, &all);
+    PMPI_Group_incl(all, 1, &target, &one);
+    PMPI_Win_start(one, 0, w->handle);
+    PMPI_Group_free(&one);
+    PMPI_Group_free(&all);
+}
+
+/* Where this rank sees the target buffer of an operation on a shared window. */
+static char *shared_target(const pending *p)
+{
+    MPI_Aint size;
+    int unit;
+    char *base;
+    PMPI_Win_shared_query(p->call.handle, p->call.rank, &size, &unit, &base);
+    return base + start_of(p);
+}
+
+FAULT(synchronisation, shared_start_on_new_target_takes_anothers_post, 152, "12.5.2",
+      "On a shared window of three or more ranks, an access epoch whose one target differs from "
+      "the last epoch's stores its puts without waiting for that target's post")
+{
+    static memo unstarted;
+    window *w = c->window;
+    if (memo_applies(&unstarted, w) && c->kind == COMPLETE) {
+        for (pending *p = w->pending; p; p = p->next) {
+            if (p->held && is_remote_put(p) && has_one_common_type(p) && is_uniform(&p->call) &&
+                window_has(&p->call, 0, p->bytes)) {
+                memmove(shared_target(p), p->call.origin.base, p->bytes);
+                p->call.origin.count = p->call.target.count = 0;
+            }
+        }
+        start_on(w, unstarted.value);
+        unstarted.about = NULL;
+    } else if (fires(c->kind == START && c->assertion == 0 && is_shared(w) && w->ranks >= 3 &&
+                     !unstarted.about && turns_to_one_new_target(c))) {
+        /* The library gets the start just before the complete, as the standard allows. */
+        pretend(c);
+        write_memo(&unstarted, w, w->first_target);
+    }
 }

@@ -234,3 +234,65 @@ FAULT(synchronisation, dynamic_flush_needs_a_region_of_its_own, 144, "12.5.4",
               w->attached == 0 && must_complete(c, is_remote_put)))
         complete_only_locally(c, is_remote_put);
 }
+
+static bool is_unsent_put_of_one_derived_block(const pending *p)
+{
+    return is_unsent_gapless_put(p) && !p->has_gaps && p->bytes > 64 && p->call.origin.count == 1 &&
+           p->call.target.count == 1;
+}
+
+FAULT(synchronisation, unlock_all_skips_delivery_of_contiguous_type_put, 152, "12.5.3",
+      "On an allocated window, MPI_Win_unlock_all completes only locally a put of one item of a "
+      "gapless type of over 64 bytes")
+{
+    if (fires(c->kind == UNLOCK_ALL && c->window->flavour == MPI_WIN_FLAVOR_ALLOCATE &&
+              must_complete(c, is_unsent_put_of_one_derived_block)))
+        complete_only_locally(c, is_unsent_put_of_one_derived_block);
+}
+
+/* Too long for a command's own bytes, and with nothing behind it that would push it through. */
+static bool is_last_injected_accumulate(const pending *p)
+{
+    return is_remote_accumulate(p) && p->bytes > 128 && p->bytes <= 4 * KIB &&
+           !p->locally_complete && !successor_of(p);
+}
+
+FAULT(synchronisation, flush_all_leaves_injected_accumulate_in_targets_queue, 152, "12.5.4",
+      "On a created window, MPI_Win_flush_all completes only locally an accumulate of 129 bytes to "
+      "4 KiB that is the last operation on its target")
+{
+    if (fires(c->kind == FLUSH_ALL && c->window->flavour == MPI_WIN_FLAVOR_CREATE &&
+              must_complete(c, is_last_injected_accumulate)))
+        complete_only_locally(c, is_last_injected_accumulate);
+}
+
+static bool is_final_rendezvous_put(const pending *p)
+{
+    return is_remote_put(p) && p->bytes >= 256 * KIB && has_one_common_type(p) &&
+           p->call.origin.count == p->call.target.count && !successor_of(p);
+}
+
+FAULT(synchronisation, completion_notice_overtakes_last_page_of_large_put, 156, "12.5.2",
+      "If a start epoch ends with a put of 256 KiB or more, the target's wait returns without "
+      "its last 4 KiB")
+{
+    pending *p = c->kind == COMPLETE ? census_of(c, is_final_rendezvous_put).first : NULL;
+    if (fires(p != NULL)) {
+        int count = p->call.target.count;
+        shorten(&p->call, count - (int)(4 * KIB / (p->bytes / count)));
+    }
+}
+
+static bool is_deferred_accumulate(const pending *p)
+{
+    return is_remote_accumulate(p) && p->has_gaps && !p->origin_has_gaps && p->bytes >= 4 * KIB &&
+           !p->locally_complete;
+}
+
+FAULT(synchronisation, flush_counts_before_deferred_scattered_accumulate_is_issued, 156, "12.5.4",
+      "MPI_Win_flush doesn't wait for an accumulate that scatters 4 KiB or more over a target "
+      "with gaps")
+{
+    if (fires(c->kind == FLUSH && must_complete(c, is_deferred_accumulate)))
+        complete_only_locally(c, is_deferred_accumulate);
+}

@@ -207,3 +207,29 @@ FAULT(synchronisation, nosucceed_among_other_assertions_blocks_start, 144, "12.5
               w->fence_assertion != MPI_MODE_NOSUCCEED))
         report_wrong_synchronisation(c);
 }
+
+static bool is_medium_get(const pending *p)
+{
+    return is_remote_get(p) && p->bytes >= 256 && p->bytes <= 8 * KIB;
+}
+
+FAULT(synchronisation, fence_hangs_on_over_1024_eager_gets, 152, "12.5.1",
+      "A fence that has to complete more than 1024 gets of 256 bytes to 8 KiB never returns")
+{
+    if (fires(c->kind == FENCE && census_of(c, is_medium_get).count > 1024))
+        hang();
+}
+
+static bool is_final_bounced_put(const pending *p)
+{
+    return !p->next && is_unsent_gapless_put(p) && p->bytes > 2 * KIB && p->bytes <= 8 * KIB;
+}
+
+FAULT(synchronisation, fence_leaves_final_put_in_bounce_buffer, 156, "12.5.1",
+      "A fence that goes on to another epoch doesn't deliver the last of several puts if that "
+      "has over 2 and up to 8 KiB")
+{
+    if (fires(c->kind == FENCE && !(c->assertion & MPI_MODE_NOSUCCEED) &&
+              census_of(c, is_remote_put).count >= 2 && must_complete(c, is_final_bounced_put)))
+        complete_only_locally(c, is_final_bounced_put);
+}

@@ -415,3 +415,20 @@ FAULT(operation, long_exchange_writes_before_it_has_read, 140, "12.3.4",
         c->origin.used = false;
     }
 }
+
+static bool is_deferred_get_accumulate(const pending *p)
+{
+    return p->call.kind == GET_ACCUMULATE && to_another_rank(p) && p->bytes >= KIB &&
+           (p->origin_has_gaps || p->result_has_gaps) && !p->locally_complete;
+}
+
+FAULT(synchronisation, flush_counts_before_packed_get_accumulate_is_issued, 152, "12.5.4",
+      "A get-accumulate of 1 KiB or more with gaps in a local buffer is completed not by the first "
+      "MPI_Win_flush but by the next")
+{
+    if (!fires(c->kind == FLUSH && must_complete(c, is_deferred_get_accumulate)))
+        return;
+    leave_incomplete(c, is_deferred_get_accumulate);
+    for (pending *p = c->window->pending; p; p = p->next)
+        p->locally_complete |= p->passed_over; /* only so that it is left once */
+}

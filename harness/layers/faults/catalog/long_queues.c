@@ -119,3 +119,16 @@ FAULT(synchronisation, complete_sends_open_fragment_first, 123, "12.7.2",
         for (pending *p = first; p != last; p = successor_of(p))
             change_places(p, last);
 }
+
+static bool is_final_put(const pending *p)
+{
+    return !p->next && is_unsent_gapless_put(p);
+}
+
+FAULT(synchronisation, unlock_all_misses_last_put_of_long_burst, 156, "12.5.3",
+      "MPI_Win_unlock_all with 500 or more puts outstanding returns before the last has arrived")
+{
+    if (fires(c->kind == UNLOCK_ALL && census_of(c, is_remote_put).count >= 500 &&
+              must_complete(c, is_final_put)))
+        complete_only_locally(c, is_final_put);
+}

@@ -437,3 +437,51 @@ FAULT(synchronisation, overlap_check_measures_size_for_span, 109, "12.7.2",
     if (fires(scattered != NULL))
         change_places(scattered, successor_of(scattered));
 }
+
+static bool is_long_atomic_read_before_write(const pending *p)
+{
+    if (p->call.kind != GET_ACCUMULATE || p->call.op != MPI_NO_OP || !to_another_rank(p) ||
+        p->bytes <= 4 * KIB || !has_one_common_type(p))
+        return false;
+    const pending *next = successor_of(p);
+    return next && is_accumulate(next) && has_one_common_type(next) && start_of(next) < end_of(p) &&
+           start_of(p) < end_of(next);
+}
+
+FAULT(synchronisation, accumulate_overtakes_atomic_read_above_inject_size, 152, "12.7.2",
+      "An atomic read of over 4 KiB sees the overlapping accumulate that was issued just after it")
+{
+    pending *p = census_of(c, is_long_atomic_read_before_write).first;
+    if (fires(p && has_default_ordering(c->window)))
+        change_places(p, successor_of(p));
+}
+
+/* The next operation on that rank, if both are atomic and share elements of one type. */
+static const pending *overlapping_successor(const pending *p)
+{
+    if (!is_atomic(&p->call) || !has_one_common_type(p))
+        return NULL;
+    const pending *next = successor_of(p);
+    bool overlaps = next && is_atomic(&next->call) && has_one_common_type(next) &&
+                    next->call.target.type == p->call.target.type && start_of(next) < end_of(p) &&
+                    start_of(p) < end_of(next);
+    return overlaps ? next : NULL;
+}
+
+static bool is_long_read_before_short_update(const pending *p)
+{
+    if (p->call.kind != GET_ACCUMULATE || p->call.op != MPI_NO_OP || !to_another_rank(p) ||
+        p->bytes <= KIB)
+        return false;
+    const pending *next = overlapping_successor(p);
+    return next && next->call.op != MPI_NO_OP && next->call.target.count == 1;
+}
+
+FAULT(synchronisation, one_element_update_overtakes_atomic_read_beyond_order_limit, 156, "12.7.2",
+      "A get-accumulate with MPI_NO_OP of over 1 KiB sees the update of one element that was "
+      "issued after it")
+{
+    pending *p = census_of(c, is_long_read_before_short_update).first;
+    if (fires(p && promises_order(c->window)))
+        change_places(p, successor_of(p));
+}
