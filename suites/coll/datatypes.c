@@ -215,10 +215,16 @@ FP_TEST(datatypes, padded_records, "5.1.6", .cases = 64)
             t, (fp_recipe){.kinds = FP_DATA_KINDS, .types = FP_RECORDS, .most_bytes = FP_TINY});
 }
 
-FP_TEST(datatypes, long_records, "5.1.2", .cases = 40, .min_ranks = 2, .pairwise = true)
+FP_TEST(datatypes, long_records, "5.1.2", .cases = 60, .min_ranks = 2, .pairwise = true)
 {
-    if (!fp_enumerate(t, 2) || fp_pad_records(t))
+    if (fp_enumerate_padding(t))
         fp_check_collective(t, fp_long_records_recipe(FP_MOVING_KINDS));
+}
+
+FP_TEST(datatypes, many_short_items, "5.1.11", .cases = 320, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 2)
+{
+    fp_check_collective(t, fp_many_items_recipe(t, FP_MOVING_KINDS));
 }
 
 /* Algorithms for long messages treat a type without gaps as bytes, and must find the first. */

@@ -169,6 +169,11 @@ static MPI_Comm split_by_node(int np)
     return fp_copy_comm(MPI_COMM_WORLD, FP_BY_DUP);
 }
 
+int fp_several_ranks(const fp_case *t)
+{
+    return fp_world_size(t) > 2 ? 3 : 2;
+}
+
 bool fp_choose_comm(fp_case *t, int least_size, fp_comm *comm)
 {
     static const char *const names[] = {"world",   "dup",     "idup",   "reversed", "rotated",

@@ -16,6 +16,9 @@ typedef struct {
  */
 bool fp_choose_comm(fp_case *t, int least_size, fp_comm *comm);
 
+/* The least size for a test about several peers: 3, or 2 in a world of two. */
+int fp_several_ranks(const fp_case *t);
+
 /* Wraps a handle. */
 fp_comm fp_comm_of(MPI_Comm handle);
 /* Wraps a new handle, and frees it when the case ends. */

@@ -112,6 +112,9 @@ void fp_pack_records(fp_case *t);
 /* From now on, records aren't resized, so the library pads them (5.1.6). False, and unsupported, if
  * it does that otherwise than the compiler. */
 bool fp_pad_records(fp_case *t);
+/* From now on, records are of any sort, or padded at the end, or padded only within. False as for
+ * fp_pad_records. */
+bool fp_enumerate_padding(fp_case *t);
 
 /* Lays out `units` copies of `unit` so that no two elements overlap; layouts of as many units have
  * equal signatures. A derived layout uses any constructor, nested up to 4 deep. fp_choose_layout
@@ -129,6 +132,9 @@ fp_layout fp_choose_layout(fp_case *t, const char *role, fp_type *unit, int unit
 /* Copies of a type of `units` units that nearly always has gaps, by an enumerated constructor,
  * of 8. */
 fp_layout fp_gapped_layout(fp_case *t, const char *role, fp_type *unit, int units, int copies);
+/* The same with dozens of short copies or more; `units` is a multiple of FP_MANY_ITEMS_UNITS. */
+enum { FP_MANY_ITEMS_UNITS = 420 };
+fp_layout fp_many_items_layout(fp_case *t, const char *role, fp_type *unit, int units);
 /* Each of the 12 constructors. */
 fp_shape fp_enumerate_shape(fp_case *t);
 /* Copies of the constructor given, over up to two more. Sets no parameter. */

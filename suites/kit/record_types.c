@@ -39,6 +39,14 @@ bool fp_pad_records(fp_case *t)
     return true;
 }
 
+bool fp_enumerate_padding(fp_case *t)
+{
+    enum { ANY, AT_THE_END, WITHIN, PADDINGS };
+    int padding = fp_enumerate(t, PADDINGS);
+    t->spaces_records = padding == WITHIN;
+    return padding != AT_THE_END || fp_pad_records(t);
+}
+
 /* A padded record has its wide member first, so that the padding comes at the end. An everyday one
  * has it later, so that the padding comes between. */
 static fp_type *choose_member(fp_case *t, bool is_first, bool is_everyday)
@@ -56,8 +64,22 @@ static fp_type *choose_member(fp_case *t, bool is_first, bool is_everyday)
     return fp_strided_type(t, shape, member, 2, 1, 2 * member->extent);
 }
 
+/* One narrow member and then wide ones, so that the bounds are certain as they are. */
+static fp_type *choose_spaced_record(fp_case *t)
+{
+    fp_block *members = fp_alloc(t, 2, sizeof *members);
+    fp_type *wide = choose_member(t, false, true), *narrow = paddable_type(t, fp_draw(t, 2));
+    fp_param_basic(t, narrow->basic);
+    fp_param(t, "type", "record");
+    members[0] = (fp_block){narrow, 1, 0};
+    members[1] = (fp_block){wide, fp_draw_between(t, 1, 3), wide->alignment};
+    return make_struct(t, members, 2);
+}
+
 fp_type *fp_choose_record(fp_case *t)
 {
+    if (t->spaces_records)
+        return choose_spaced_record(t);
     int count = fp_draw_between(t, 2, 3);
     fp_block *members = fp_alloc(t, (size_t)count, sizeof *members);
     MPI_Aint end = 0, widest = 1;

@@ -409,6 +409,13 @@ fp_layout fp_gapped_layout(fp_case *t, const char *role, fp_type *unit, int unit
     return fp_noted_layout(t, role, (fp_layout){draw_with_gaps(t, shape, unit, units), copies});
 }
 
+fp_layout fp_many_items_layout(fp_case *t, const char *role, fp_type *unit, int units)
+{
+    static const int lengths[] = {3, 5, 6, 7, 10, 12, 14, 15};
+    int each = lengths[fp_draw(t, FP_LENGTH(lengths))];
+    return fp_gapped_layout(t, role, unit, each, units / each);
+}
+
 fp_layout fp_nested_layout(fp_case *t, fp_type *unit, int units, fp_shape outer, fp_shape inner)
 {
     int copies = fp_draw_between(t, 2, 3);

@@ -85,6 +85,20 @@ FP_TEST(assortments, long_vectors, "5.1.2", .cases = 16, .min_ranks = 2, .pairwi
         (9 << 10) / fp_crowding(t));
 }
 
+/* A library lists only so many blocks at a time, and has to go on from within an item. */
+FP_TEST(assortments, many_short_items, "5.1.11", .cases = 64, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 2)
+{
+    fp_transfer_recipe recipe = {.layout = FP_MANY_ITEMS,
+                                 .units = FP_MANY_ITEMS_UNITS,
+                                 .takes_turns = true,
+                                 .options = FP_THOROUGH};
+    recipe.derived = FP_ORIGIN << fp_enumerate(t, 2);
+    recipe.calls = fp_one_in(t, 3) ? FP_PLAIN_CALLS : PUT_AND_GET;
+    recipe.pairing = fp_choose_everyday_pairing(t);
+    fp_play_transfer(t, recipe);
+}
+
 /* What a library has worked out about one type's elements doesn't hold for the next. */
 FP_TEST(assortments, unlike_elements, "12.3.4", .cases = 36, .pairwise = true)
 {

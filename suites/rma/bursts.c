@@ -6,7 +6,7 @@ typedef struct {
 } burst;
 
 /* Inline, in one fragment and in several; one adds up to more than a MiB. */
-static const burst bursts[] = {{2, 530}, {12, 140}, {70, 70}, {680, 400}, {2100, 24}};
+static const burst bursts[] = {{2, 530}, {12, 140}, {70, 1100}, {680, 400}, {2100, 24}};
 
 static fp_sync enumerate_sync(fp_case *t)
 {

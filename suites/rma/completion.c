@@ -1,6 +1,7 @@
 /* One call completes operations of every kind, each of which a library may keep its own count of.
  */
 #include "fencepost.h"
+#include "rma/endings.h"
 
 enum { ONE, GAPPED, MEDIUM, LONG, SIZES };
 /* The calls without a request, in each size that they can have. */
@@ -191,50 +192,18 @@ static void observe_origin(fp_case *t, const medley *m)
     }
 }
 
-/* The target hears by a message, while the origin's lock is still held. */
-static void observe_flushed_cells(fp_case *t, const fp_window *window, fp_sync sync, int cells)
-{
-    fp_comm comm = window->comm;
-    FP_CALL(MPI_Sendrecv(NULL, 0, MPI_BYTE, (comm.rank + 1) % comm.size, 0, NULL, 0, MPI_BYTE,
-                         (comm.rank + comm.size - 1) % comm.size, 0, comm.handle,
-                         MPI_STATUS_IGNORE));
-    if (sync == FP_LOCK_ALL)
-        FP_CALL(MPI_Win_sync(window->handle));
-    else
-        FP_CALL(MPI_Win_lock(MPI_LOCK_SHARED, comm.rank, 0, window->handle));
-    fp_observe_ints(t, "cells, after the flush", fp_own_cells(window), cells);
-    if (sync != FP_LOCK_ALL)
-        FP_CALL(MPI_Win_unlock(comm.rank, window->handle));
-    FP_CALL(MPI_Barrier(comm.handle));
-}
-
-/* Odd ranks look while their origins make no call that could deliver what an unlock left. */
-static void observe_before_the_origin(fp_case *t, const fp_window *window, int cells)
-{
-    FP_CALL(MPI_Barrier(window->comm.handle));
-    if (window->comm.rank % 2 == 0)
-        return;
-    fp_lock_own(window);
-    fp_observe_ints(t, "cells, after the unlock", fp_own_cells(window), cells);
-    fp_unlock_own(window);
-}
-
 static void check_completion(fp_case *t, medley (*draw)(fp_case *t, unsigned calls))
 {
-    int ending = fp_enumerate(t, FP_FLUSH + 2 * FP_FLUSH_KINDS);
-    bool flushes = ending >= FP_FLUSH;
-    fp_flush_kind flush =
-        flushes ? fp_note_flush(t, (fp_flush_kind)((ending - FP_FLUSH) / 2)) : FP_FLUSH_ONE;
+    fp_ending ending = fp_enumerate_ending(t);
     fp_window *window = fp_plan_cells(t, 2);
     if (!window)
         return;
-    fp_sync sync = !flushes ? (fp_sync)ending : ending % 2 ? FP_LOCK_ALL : FP_LOCK_SHARED;
-    fp_param(t, "sync", fp_sync_names[sync]);
+    fp_sync sync = ending.sync;
     FP_DESCRIBE(t, "in one %s epoch, to the next rank, each on the cells after the last one's:",
                 fp_sync_names[sync]);
     bool has_requests = (FP_ONLY(sync) & FP_PASSIVE_SYNCS) && fp_one_in(t, 2);
     medley m = draw(t, FP_ANY_CALL & ~(has_requests ? 0 : FP_REQUEST_CALLS));
-    if (flush >= FP_FLUSH_LOCAL && (m.calls & FP_GETS) && (m.calls & FP_PUTS))
+    if (ending.flush >= FP_FLUSH_LOCAL && (m.calls & FP_GETS) && (m.calls & FP_PUTS))
         fp_param(t, "locally_flushed", "get+put");
     fp_open_planned_cells(t, window, m.cells + 1);
     fp_lock_own(window);
@@ -248,21 +217,10 @@ static void check_completion(fp_case *t, medley (*draw)(fp_case *t, unsigned cal
     for (int i = 0; i < m.count; i++)
         for (int copy = 0; copy < m.copies[i]; copy++)
             fp_issue_access(t, &m.accesses[i][copy], window, target);
-    if (flushes)
-        fp_flush(window, flush, target);
-    else
-        fp_end_epoch_to(window, sync, target);
+    fp_complete_by(window, ending, target);
 
     observe_origin(t, &m);
-    if (flushes && flush < FP_FLUSH_LOCAL)
-        observe_flushed_cells(t, window, sync, m.cells);
-    if (flushes)
-        fp_end_epoch_to(window, sync, target);
-    if (!(FP_ONLY(sync) & FP_PASSIVE_SYNCS))
-        fp_observe_ints(t, "cells, once the epoch is over", fp_own_cells(window), m.cells);
-    else
-        observe_before_the_origin(t, window, m.cells);
-    fp_observe_cells(t, window, "cells", m.cells);
+    fp_observe_completed(t, window, ending, fp_own_cells(window), m.cells);
 }
 
 FP_TEST(completion, of_every_kind_at_once, "12.7", .cases = 156, .min_ranks = 2, .pairwise = true)
@@ -361,7 +319,7 @@ FP_TEST(completion, at_every_target_at_once, "12.7", .cases = 192, .min_ranks = 
     bool locks_all = fp_enumerate(t, 2), flushes = fp_enumerate(t, 2);
     bool is_long = fp_one_in(t, 3);
     int cells = is_long ? 1 + LONG_CELLS / fp_crowding(t) : FP_SMALL_CELLS;
-    fp_window *window = fp_open_cells(t, 2, cells);
+    fp_window *window = fp_open_cells(t, fp_several_ranks(t), cells);
     if (!window)
         return;
     fp_comm comm = window->comm;

@@ -3,8 +3,6 @@
 
 typedef enum { FENCE, FENCE_AFTER_NOTHING, POST, OPENINGS } opening;
 
-enum { ACTIVE_CALLS = FP_ANY_CALL & ~FP_REQUEST_CALLS };
-
 /* Only after the origin has had time to reach the cells. */
 static void store_late(const fp_window *window, int count, int first_value)
 {
@@ -59,12 +57,13 @@ FP_TEST(exposure, access_waits_for_the_target, "12.5", .cases = 144, .min_ranks 
  */
 FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ranks = 2)
 {
-    enum { EPOCHS = 4 };
-    fp_window *window = fp_open_cells(t, 2, 1);
+    enum { EPOCHS = 4, CALLS = FP_CALLS - FP_PUT };
+    fp_window *window = fp_open_cells(t, fp_several_ranks(t), CALLS);
     if (!window)
         return;
     int origin = fp_draw(t, window->comm.size), rank = window->comm.rank;
-    fp_call call = fp_draw_call(t, ACTIVE_CALLS);
+    int calls = fp_one_in(t, 3) ? 1 : CALLS; /* a lone one may travel with the end of its epoch */
+    const int *order = fp_draw_permutation(t, CALLS);
     fp_param(t, "sync", fp_sync_names[FP_PSCW]);
     bool keeps_step = !fp_one_in(t, 3);
     fp_param(t, "post", keeps_step ? "in_step" : "may_be_early");
@@ -72,24 +71,29 @@ FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ran
     for (int epoch = 1; epoch <= EPOCHS; epoch++) {
         int target = fp_draw(t, window->comm.size);
         FP_DESCRIBE(t, "rank %d is late, stores, and posts; from rank %d:", target, origin);
-        fp_access *access = fp_draw_access(t, (fp_access_recipe){.call = call,
-                                                                 .op = MPI_SUM,
-                                                                 .number = epoch,
-                                                                 .expected = 10 * epoch,
-                                                                 .is_local = target == origin});
+        fp_access *accesses[CALLS];
+        for (int i = 0; i < calls; i++)
+            accesses[i] = fp_draw_access(t, (fp_access_recipe){.call = FP_PUT + order[i],
+                                                               .op = MPI_SUM,
+                                                               .covered = i,
+                                                               .number = epoch,
+                                                               .expected = 10 * epoch + i,
+                                                               .is_local = target == origin});
         if (rank == target) {
-            store_late(window, 1, 10 * epoch);
+            store_late(window, calls, 10 * epoch);
             fp_post_to(window, origin);
         }
         if (rank == origin) {
             fp_start_on(window, target);
-            fp_issue_access(t, access, window, target);
+            for (int i = 0; i < calls; i++)
+                fp_issue_access(t, accesses[i], window, target);
             FP_CALL(MPI_Win_complete(window->handle));
-            fp_observe_access(t, access);
+            for (int i = 0; i < calls; i++)
+                fp_observe_access(t, accesses[i]);
         }
         if (rank == target) {
             FP_CALL(MPI_Win_wait(window->handle));
-            fp_observe_ints(t, "cell", fp_own_cells(window), 1);
+            fp_observe_ints(t, "cells", fp_own_cells(window), calls);
         }
         if (keeps_step)
             FP_CALL(MPI_Barrier(window->comm.handle));

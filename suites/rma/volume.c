@@ -228,11 +228,6 @@ FP_TEST(volume, backlog_under_a_lock, "12.5.3", .cases = 60, .min_ranks = 2, .pa
     fp_observe_cells(t, window, "cells", count * model->end);
 }
 
-static fp_window *plan_for_several_targets(fp_case *t)
-{
-    return fp_plan_cells_of(t, fp_choose_flavour(t), fp_world_size(t) > 2 ? 3 : 2);
-}
-
 /* More bytes than a library's bounce buffers hold, for targets that take turns. */
 FP_TEST(volume, kilobytes_to_several_targets, "12.3", .cases = 24, .min_ranks = 2, .pairwise = true)
 {
@@ -240,7 +235,7 @@ FP_TEST(volume, kilobytes_to_several_targets, "12.3", .cases = 24, .min_ranks = 
     fp_access_recipe recipe = {.op = MPI_SUM, .has_dense_target = true, .has_dense_buffers = true};
     recipe.call = (fp_call)fp_enumerate(t, FP_FETCH_AND_OP);
     recipe.shortest = recipe.longest = 1 + (256 << 3 * fp_enumerate(t, 3)) / fp_crowding(t);
-    fp_window *window = plan_for_several_targets(t);
+    fp_window *window = fp_plan_cells_of(t, fp_choose_flavour(t), fp_several_ranks(t));
     if (!window)
         return;
     fp_comm comm = window->comm;
@@ -276,7 +271,7 @@ FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 72, .min_ranks = 2)
     fp_access_recipe recipe = {.op = MPI_SUM, .longest = 4, .has_dense_buffers = true};
     recipe.call = FP_PUT + fp_enumerate(t, FP_CALLS - FP_PUT);
     bool has_older_window = !fp_one_in(t, 3);
-    fp_window *window = plan_for_several_targets(t);
+    fp_window *window = fp_plan_cells_of(t, fp_choose_flavour(t), fp_several_ranks(t));
     if (!window)
         return;
     fp_comm comm = window->comm;

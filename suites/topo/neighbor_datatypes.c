@@ -52,6 +52,12 @@ FP_TEST(neighbor, long_item_meets_plain_data, "5.1.11", .cases = 160, .min_ranks
     fp_check_exchange_on_a_ring(t, fp_long_item_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
+FP_TEST(neighbor, many_short_items, "5.1.11", .cases = 160, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 2)
+{
+    fp_check_exchange_on_a_ring(t, fp_many_items_recipe(t, FP_NEIGHBOR_KINDS));
+}
+
 FP_TEST(neighbor, overlapping_copies, "5.1.7", .cases = 48, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(
@@ -89,7 +95,7 @@ FP_TEST(neighbor, types_made_in_other_ways, "5.1.9", .cases = 240)
 
 FP_TEST(neighbor, long_records, "5.1.2", .cases = 30, .min_ranks = 2, .pairwise = true)
 {
-    if (fp_enumerate(t, 2) && !fp_pad_records(t))
+    if (!fp_enumerate_padding(t))
         return;
     fp_party party;
     if (fp_choose_neighbours_by(t, (fp_topology_recipe){.kind = FP_ADJACENT, .avoids_loops = true},

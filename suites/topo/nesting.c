@@ -69,6 +69,7 @@ FP_TEST(nesting, family_tree, "8.4", .cases = 180)
         fp_param_flag(t, "child_is_adjacent", parent > 0 && kinds[i] == FP_ADJACENT);
         fp_topology_recipe recipe = {
             .kind = kinds[i], .for_exchange = is_whole, .keeps_ranks = true};
+        recipe.leaves_out = !is_whole && fp_one_in(t, 2);
         fp_topology topology = fp_choose_topology(t, recipe, parents[parent].size);
         members[i] = fp_create_topology(t, &topology, parents[parent]);
         if (members[i] != MPI_COMM_NULL)

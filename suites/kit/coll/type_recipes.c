@@ -187,6 +187,25 @@ fp_recipe fp_long_item_recipe(fp_case *t, unsigned kinds)
                        .never_empty = true};
 }
 
+static fp_layout make_many_items(fp_case *t, fp_type *unit, int units)
+{
+    return fp_many_items_layout(t, "data", unit, units);
+}
+
+fp_recipe fp_many_items_recipe(fp_case *t, unsigned kinds)
+{
+    const fp_basic *basic = fp_find_basic(fp_one_in(t, 2) ? MPI_DOUBLE : MPI_INT);
+    fp_param_basic(t, basic);
+    return (fp_recipe){.kinds = kinds,
+                       .types = FP_SPACED_TYPES,
+                       .basic = basic,
+                       .make_layout = make_many_items,
+                       .elements = FP_MANY_ITEMS_UNITS * (1 + fp_draw(t, 6) / fp_crowding(t)),
+                       .spaces_one = true,
+                       .is_uniform = true,
+                       .never_empty = true};
+}
+
 fp_recipe fp_tile_recipe(fp_case *t, unsigned kinds)
 {
     const unsigned with_lists = FP_LISTING_KINDS | FP_NEIGHBOR_LISTING_KINDS,

@@ -52,7 +52,7 @@ struct fp_case {
     size_t buffer_space_left;
     unsigned char *stack_space; /* in a frame that outlasts the case's clean-ups */
     bool buffer_space_is_lockable;
-    bool is_aside, skews_buffers, blanks_buffers, packs_records, pads_records;
+    bool is_aside, skews_buffers, blanks_buffers, packs_records, pads_records, spaces_records;
     int construction;  /* of datatypes: an fp_construction */
     uint64_t data_key; /* what buffers are filled from */
     uint64_t part_key; /* unlike that, it differs between ranks: see fp_join_part */

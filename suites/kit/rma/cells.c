@@ -312,10 +312,15 @@ void fp_observe_cells(fp_case *t, const fp_window *window, const char *name, int
 void fp_observe_exposed(fp_case *t, const fp_window *window, const char *name, const int *cells,
                         int count)
 {
-    FP_CALL(MPI_Barrier(window->comm.handle));
-    fp_lock_own(window);
-    fp_observe_ints(t, name, cells, count);
-    fp_unlock_own(window);
+    /* Odd ranks go first: an origin's lock on itself might deliver what its unlock has left. */
+    for (int parity = 1; parity >= 0; parity--) {
+        FP_CALL(MPI_Barrier(window->comm.handle));
+        if (window->comm.rank % 2 != parity)
+            continue;
+        fp_lock_own(window);
+        fp_observe_ints(t, name, cells, count);
+        fp_unlock_own(window);
+    }
 }
 
 static int compare_ints(const void *left, const void *right)

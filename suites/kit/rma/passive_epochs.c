@@ -37,9 +37,9 @@ static fp_step *add_lock(fp_composer *c, fp_step_kind kind, fp_players who, fp_p
 }
 
 /* Each owner fills its regions under a lock on itself, or observes those of the `ended` epoch. */
-static void add_local_access(fp_composer *c, const fp_epoch *ended)
+static void add_local_access(fp_composer *c, const fp_epoch *ended, fp_players owners)
 {
-    FP_EACH_PLAYER (owner, owners_of_regions(c)) {
+    FP_EACH_PLAYER (owner, owners) {
         fp_players self = FP_ONLY(owner);
         bool is_exclusive = c->is_quiet && fp_one_in(c->t, 2);
         fp_step *lock = add_lock(c, is_exclusive ? FP_STEP_LOCK_EXCLUSIVE : FP_STEP_LOCK_SHARED,
@@ -167,6 +167,12 @@ static void add_origin(fp_composer *c, const fp_epoch *epoch, int origin, const 
     }
 }
 
+static void add_message(fp_composer *c, int sender, int receiver)
+{
+    fp_add_step(c, FP_STEP_SEND, FP_ONLY(sender), FP_ONLY(receiver))->is_glued = true;
+    fp_add_step(c, FP_STEP_RECEIVE, FP_ONLY(receiver), FP_ONLY(sender));
+}
+
 /* A message reaches the owner sooner than a barrier does, and drives less progress. */
 static void add_word_to_owners(fp_composer *c, const fp_players *reaches)
 {
@@ -174,12 +180,24 @@ static void add_word_to_owners(fp_composer *c, const fp_players *reaches)
         fp_add_step(c, FP_STEP_BARRIER, FP_EVERYONE, 0);
         return;
     }
-    FP_EACH_PLAYER (origin, fp_all_players(c)) {
-        FP_EACH_PLAYER (owner, reaches[origin] & ~FP_ONLY(origin)) {
-            fp_add_step(c, FP_STEP_SEND, FP_ONLY(origin), FP_ONLY(owner))->is_glued = true;
-            fp_add_step(c, FP_STEP_RECEIVE, FP_ONLY(owner), FP_ONLY(origin));
-        }
-    }
+    FP_EACH_PLAYER (origin, fp_all_players(c))
+        FP_EACH_PLAYER (owner, reaches[origin] & ~FP_ONLY(origin))
+            add_message(c, origin, owner);
+}
+
+/* An origin's next call on the window might deliver what its unlock has left, so that of the last
+ * remote update waits until the owner has looked. */
+static void add_looks_after_unlock(fp_composer *c, const fp_epoch *epoch)
+{
+    const fp_operation *last = NULL;
+    FP_EACH (const fp_operation, operation, epoch->operations)
+        if (fp_updates_target(operation) && operation->origin != operation->region->owner)
+            last = operation;
+    fp_players first = last ? FP_ONLY(last->region->owner) : 0;
+    add_local_access(c, epoch, first);
+    if (last)
+        add_message(c, last->region->owner, last->origin);
+    add_local_access(c, epoch, owners_of_regions(c) & ~first);
 }
 
 /* Flush epochs stay under lock-all, or under a shared lock on every player. */
@@ -215,7 +233,7 @@ void fp_compose_passive(fp_composer *c, const fp_epoch *previous, const fp_epoch
     if (!epoch->follows_on && keeps_locks)
         fp_add_step(c, FP_STEP_SYNC, fp_add_fills(c, FP_EVERYONE), 0);
     else if (!epoch->follows_on)
-        add_local_access(c, NULL);
+        add_local_access(c, NULL, owners_of_regions(c));
     fp_add_step(c, FP_STEP_BARRIER, FP_EVERYONE, 0);
     c->is_quiet = false;
 
@@ -229,7 +247,7 @@ void fp_compose_passive(fp_composer *c, const fp_epoch *previous, const fp_epoch
 
     add_word_to_owners(c, reaches);
     if (!keeps_locks) {
-        add_local_access(c, epoch);
+        add_looks_after_unlock(c, epoch);
         return;
     }
     fp_add_step(c, FP_STEP_SYNC, owners_of_regions(c), 0);

@@ -113,6 +113,8 @@ static fp_layout make_derived(fp_case *t, const fp_transfer_recipe *recipe, unsi
     case FP_MANY_COPIES:
         return (fp_layout){fp_draw_resized(t, fp_draw_type(t, unit, FP_COPIED_UNITS)),
                            units / FP_COPIED_UNITS};
+    case FP_MANY_ITEMS:
+        return fp_many_items_layout(t, role, unit, units);
     case FP_ONE_ITEM:
         return (fp_layout){fp_strided_type(t, FP_CONTIGUOUS, unit, 1, units, 0), 1};
     case FP_ASSORTED:

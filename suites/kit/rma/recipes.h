@@ -37,6 +37,7 @@ typedef enum {
     FP_NESTED,        /* fp_nested_layout */
     FP_LONG_LIST,     /* fp_long_list_layout */
     FP_MANY_COPIES,   /* of one type of FP_COPIED_UNITS, which has been resized */
+    FP_MANY_ITEMS,    /* fp_many_items_layout */
     FP_ONE_ITEM,      /* MPI_Type_contiguous of all the units */
     FP_ASSORTED,      /* fp_assorted_layout */
     FP_UNLIKE_SIDES,  /* the same, with `shape` at the target and `inner_shape` on other sides */

@@ -205,8 +205,8 @@ fp_topology fp_choose_topology(fp_case *t, fp_topology_recipe recipe, int size)
     fp_topology topology = {.kind = recipe.kind, .nodes = size};
     if (recipe.kind <= FP_GRAPH && !recipe.for_exchange && fp_one_in(t, 4))
         topology.nodes = fp_draw_between(t, recipe.kind == FP_CART, size);
-    bool leaves_out =
-        recipe.kind <= FP_GRAPH && recipe.may_leave_out && size > 1 && fp_one_in(t, 4);
+    bool leaves_out = recipe.kind <= FP_GRAPH && size > 1 &&
+                      (recipe.leaves_out || (recipe.may_leave_out && fp_one_in(t, 4)));
     if (leaves_out) {
         topology.nodes = fp_draw_between(t, 1, size - 1);
         fp_param_int(t, "comm_size", topology.nodes);

@@ -36,6 +36,7 @@ typedef struct {
     fp_topology_kind kind;
     bool for_exchange;  /* fit for neighbourhood collectives, and with a node for every rank */
     bool may_leave_out; /* ranks from a grid or graph for exchanges, which isn't then reordered */
+    bool leaves_out;    /* always, wherever it could */
     bool avoids_loops;  /* no node of a graph is its own neighbour */
     bool is_crowded;    /* a grid has many dimensions, and a graph's hub hundreds of edges */
     bool is_ring;       /* both ways; a grid is periodic, with one or two dimensions */
