@@ -5,17 +5,22 @@ typedef struct {
     int least_cells, operations;
 } burst;
 
-/* Inline, in one fragment and in several; one adds up to more than a MiB. */
+/* Inline, in one fragment and in several; one adds up to more than a MiB, and one to over 1,024
+ * calls. */
 static const burst bursts[] = {{2, 530}, {12, 140}, {70, 1100}, {680, 400}, {2100, 24}};
 
-static fp_sync enumerate_sync(fp_case *t)
+/* Each kind of epoch, and then one with requests. */
+static fp_sync enumerate_sync(fp_case *t, bool *has_requests)
 {
-    static const fp_sync syncs[] = {FP_FENCE, FP_PSCW, FP_LOCK_SHARED, FP_LOCK_ALL};
-    fp_sync sync = syncs[fp_enumerate(t, FP_LENGTH(syncs))];
-    return sync == FP_LOCK_SHARED && fp_one_in(t, 2) ? FP_LOCK_EXCLUSIVE : sync;
+    static const unsigned syncs[] = {FP_ONLY(FP_FENCE), FP_ONLY(FP_PSCW),
+                                     FP_ONLY(FP_LOCK_SHARED) | FP_ONLY(FP_LOCK_EXCLUSIVE),
+                                     FP_ONLY(FP_LOCK_ALL), FP_PASSIVE_SYNCS & ~FP_ONLY(FP_FLUSH)};
+    int way = fp_enumerate(t, FP_LENGTH(syncs));
+    *has_requests = way == FP_LENGTH(syncs) - 1;
+    return fp_choose_sync(t, syncs[way]);
 }
 
-FP_TEST(volume, burst_of_one_call, "12.3", .cases = 160, .min_ranks = 2, .pairwise = true)
+FP_TEST(volume, burst_of_one_call, "12.3", .cases = 200, .min_ranks = 2, .pairwise = true)
 {
     enum { MOST_GAPPED_CELLS = 2200 };
     burst size = bursts[fp_enumerate(t, FP_LENGTH(bursts))];
@@ -25,9 +30,10 @@ FP_TEST(volume, burst_of_one_call, "12.3", .cases = 160, .min_ranks = 2, .pairwi
     recipe.has_dense_target = !recipe.has_gaps;
     recipe.shortest = 1 + (size.least_cells - 1) / fp_crowding(t);
     recipe.longest = 1 + recipe.shortest * 3 / 2;
-    fp_sync sync = fp_choose_sync(t, FP_ONLY(enumerate_sync(t)));
+    bool has_requests;
+    fp_sync sync = enumerate_sync(t, &has_requests);
     bool is_chain = recipe.call >= FP_ACCUMULATE && fp_choose_flag(t, "on_one_place", 2);
-    if ((FP_ONLY(sync) & FP_PASSIVE_SYNCS) && fp_one_in(t, 4))
+    if (has_requests)
         recipe.call -= FP_PUT - FP_RPUT;
     fp_window *window = fp_plan_cells_of(t, fp_choose_flavour(t), 2);
     if (!window)

@@ -223,38 +223,38 @@ static void check_completion(fp_case *t, medley (*draw)(fp_case *t, unsigned cal
     fp_observe_completed(t, window, ending, fp_own_cells(window), m.cells);
 }
 
-FP_TEST(completion, of_every_kind_at_once, "12.7", .cases = 156, .min_ranks = 2, .pairwise = true)
+FP_TEST(completion, of_every_kind_at_once, "12.7", .cases = 168, .min_ranks = 2, .pairwise = true)
 {
     check_completion(t, draw_medley);
 }
 
-FP_TEST(completion, of_every_pair_in_a_row, "12.7", .cases = 52, .min_ranks = 2, .pairwise = true,
+FP_TEST(completion, of_every_pair_in_a_row, "12.7", .cases = 56, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)
 {
     check_completion(t, draw_pairs);
 }
 
-FP_TEST(completion, of_dozens_of_words, "12.7", .cases = 52, .min_ranks = 2)
+FP_TEST(completion, of_dozens_of_words, "12.7", .cases = 56, .min_ranks = 2)
 {
     check_completion(t, draw_words);
 }
 
-FP_TEST(completion, of_long_bursts, "12.7", .cases = 52, .min_ranks = 2)
+FP_TEST(completion, of_long_bursts, "12.7", .cases = 56, .min_ranks = 2)
 {
     check_completion(t, draw_bursts);
 }
 
-FP_TEST(completion, of_crowds, "12.7", .cases = 52, .min_ranks = 2, .pairwise = true)
+FP_TEST(completion, of_crowds, "12.7", .cases = 56, .min_ranks = 2, .pairwise = true)
 {
     check_completion(t, draw_crowds);
 }
 
-FP_TEST(completion, of_long_crowds, "12.7", .cases = 52, .min_ranks = 2, .pairwise = true)
+FP_TEST(completion, of_long_crowds, "12.7", .cases = 56, .min_ranks = 2, .pairwise = true)
 {
     check_completion(t, draw_long_crowds);
 }
 
-FP_TEST(completion, of_long_ones_with_a_gap, "12.7", .cases = 52, .min_ranks = 2, .pairwise = true)
+FP_TEST(completion, of_long_ones_with_a_gap, "12.7", .cases = 56, .min_ranks = 2, .pairwise = true)
 {
     check_completion(t, draw_long_splits);
 }

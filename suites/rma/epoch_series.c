@@ -25,7 +25,7 @@ static run draw_run(fp_case *t, fp_access_recipe recipe, layout way, int copies,
 }
 
 /* Each size and layout takes a path of its own. Beside others, it might be completed with them. */
-FP_TEST(completion, of_each_size_by_itself, "12.7", .cases = 208, .min_ranks = 2, .pairwise = true,
+FP_TEST(completion, of_each_size_by_itself, "12.7", .cases = 224, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)
 {
     enum { DOUBLINGS = 12, GAPPED_DOUBLINGS = 7, SEVERAL = 3 };

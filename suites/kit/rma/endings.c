@@ -5,9 +5,15 @@
 
 fp_ending fp_enumerate_ending(fp_case *t)
 {
-    int way = fp_enumerate(t, FP_FLUSH + 2 * FP_FLUSH_KINDS);
-    fp_ending ending = {.flushes = way >= FP_FLUSH};
-    ending.sync = !ending.flushes ? (fp_sync)way : way % 2 ? FP_LOCK_ALL : FP_LOCK_SHARED;
+    enum { MIDDLE_FENCE = FP_FLUSH + 2 * FP_FLUSH_KINDS };
+    int way = fp_enumerate(t, MIDDLE_FENCE + 1);
+    fp_ending ending = {.sync = FP_FENCE, .fences_on = way == MIDDLE_FENCE};
+    if (ending.fences_on) {
+        FP_DESCRIBE(t, "completed by a fence without assertions");
+    } else {
+        ending.flushes = way >= FP_FLUSH;
+        ending.sync = !ending.flushes ? (fp_sync)way : way % 2 ? FP_LOCK_ALL : FP_LOCK_SHARED;
+    }
     fp_param(t, "sync", fp_sync_names[ending.sync]);
     if (ending.flushes)
         ending.flush = fp_note_flush(t, (fp_flush_kind)((way - FP_FLUSH) / 2));
@@ -18,6 +24,8 @@ void fp_complete_by(const fp_window *window, fp_ending ending, int target)
 {
     if (ending.flushes)
         fp_flush(window, ending.flush, target);
+    else if (ending.fences_on)
+        FP_CALL(MPI_Win_fence(0, window->handle));
     else
         fp_end_epoch_to(window, ending.sync, target);
 }
@@ -51,4 +59,6 @@ void fp_observe_completed(fp_case *t, const fp_window *window, fp_ending ending,
         fp_observe_exposed(t, window, "cells, after the unlock", cells, count);
     else
         fp_observe_ints(t, "cells, once the epoch is over", cells, count);
+    if (ending.fences_on)
+        fp_end_open_epoch(window, FP_FENCE);
 }
