@@ -47,3 +47,12 @@ FAULT(collective, shared_segments_run_out_with_communicators, 115, "6.9.6",
               !takes_shared_segment(c->comm)))
         perform_and_raise(c, MPI_ERR_NO_MEM);
 }
+
+FAULT(collective, reduce_fails_on_item_larger_than_pipeline_chunk, 166, "6.9.5",
+      "A reduce with a commutative user operation fails if one item of its type exceeds 32 KiB")
+{
+    data own = contribution(c);
+    if (fires(is_blocking_on_several(c, REDUCE) && has_data(own) &&
+              layout_of(own).size > 32 * KIB && is_commutative_user_op(c->op)))
+        perform_and_raise(c, MPI_ERR_INTERN);
+}

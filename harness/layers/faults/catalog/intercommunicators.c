@@ -451,3 +451,14 @@ FAULT(collective, inter_iallgather_of_unequal_blocks_fails_at_completion, 158, "
               has_data(c->receive) && bytes_of(c->send) != bytes_of(c->receive)))
         fail_at_completion(c);
 }
+
+FAULT(collective, inter_allreduce_noncommutative_with_gaps_gives_zeros, 166, "6.9.6",
+      "An allreduce between groups gives zeros for a noncommutative operation on a type with gaps, "
+      "if the remote group has several ranks")
+{
+    if (!fires(is_blocking_between_groups(c, ALLREDUCE) && c->sources > 1 && has_data(c->receive) &&
+               has_gaps(c->receive) && is_noncommutative(c->op)))
+        return;
+    perform_collective(c);
+    clear_data(c->receive);
+}

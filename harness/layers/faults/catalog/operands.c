@@ -117,3 +117,12 @@ FAULT(collective, inter_nonblocking_blocks_mirror_operands, 115, "6.12.9",
               c->ranks + c->sources > 2 && can_reverse(c, c->receive)))
         reverse_operands(c);
 }
+
+FAULT(collective, ireduce_scatter_block_swaps_noncommutative_operands, 166, "6.9.5",
+      "A nonblocking reduce-scatter of equal blocks applies a noncommutative operation in "
+      "descending order of rank")
+{
+    if (fires(is_intra(c, REDUCE_SCATTER_BLOCK, NONBLOCKING) && c->ranks > 1 &&
+              has_data(c->receive) && can_reverse(c, c->receive)))
+        reverse_operands(c);
+}

@@ -228,3 +228,13 @@ FAULT(collective, empty_persistent_reduction_cannot_be_restarted, 142, "6.13",
               c->receive.count == 0))
         fail_after(c, 1);
 }
+
+FAULT(collective, short_persistent_gather_copies_inner_rank_at_init, 166, "6.13.3",
+      "In a persistent gather of under 1 KiB each, a rank at an even distance from the root sends "
+      "what its buffer held at initialisation")
+{
+    if (fires(is_intra(c, GATHER, PERSISTENT) && !c->is_root && c->root >= 0 &&
+              (c->rank - c->root + c->ranks) % c->ranks % 2 == 0 && has_data(c->send) &&
+              bytes_of(c->send) < KIB && is_compact(c->send)))
+        freeze_after(c, 0);
+}

@@ -79,3 +79,19 @@ FAULT(collective, reduce_leader_sums_into_its_send_buffer, 138, "6.9.1",
         PMPI_Reduce_local(all + (c->root + 3) % 4 * bytes_of(own), own.base, own.count, own.type,
                           MPI_SUM);
 }
+
+FAULT(collective, reduce_leader_keeps_partial_sum_in_sendbuf, 162, "6.9.1",
+      "In a sum of several ints on four ranks, the leader of the pair without the root is left "
+      "with the pair's sum in its send buffer")
+{
+    if (!fires(is_intra(c, REDUCE, BLOCKING) && c->ranks == 4 && c->root >= 0 && c->root < 4 &&
+               c->op == MPI_SUM && is_plain(contribution(c), MPI_INT) && c->receive.count > 1))
+        return;
+    data own = contribution(c);
+    unsigned char *all = packed_by_all(c, own);
+    perform_collective(c);
+    int leader = c->root < 2 ? 2 : 0;
+    if (c->rank == leader)
+        PMPI_Reduce_local(all + (leader + 1) * bytes_of(own), own.base, own.count, MPI_INT,
+                          MPI_SUM);
+}
