@@ -296,3 +296,33 @@ FAULT(synchronisation, flush_counts_before_deferred_scattered_accumulate_is_issu
     if (fires(c->kind == FLUSH && must_complete(c, is_deferred_accumulate)))
         complete_only_locally(c, is_deferred_accumulate);
 }
+
+static bool is_final_put_on_later_target(const pending *p)
+{
+    return is_unsent_gapless_put(p) && p->position > 1 &&
+           p->call.rank != p->call.window->first_target && !successor_of(p);
+}
+
+FAULT(synchronisation, complete_overtakes_last_put_to_later_targets, 160, "12.5.2",
+      "On a window from MPI_Win_create, MPI_Win_complete for three or more targets lets all but "
+      "the first end their exposure without the last put")
+{
+    const window *w = c->window;
+    if (fires(c->kind == COMPLETE && w->flavour == MPI_WIN_FLAVOR_CREATE && w->targets >= 3 &&
+              must_complete(c, is_final_put_on_later_target)))
+        leave_incomplete(c, is_final_put_on_later_target);
+}
+
+static bool is_bounced_put(const pending *p)
+{
+    return is_unsent_gapless_put(p) && has_one_common_type(p) && p->bytes > 4 * KIB &&
+           p->bytes <= 8 * KIB;
+}
+
+FAULT(synchronisation, unlock_leaves_put_in_bounce_buffer, 164, "12.5.3",
+      "MPI_Win_unlock returns while a put of over 4 and up to 8 KiB has only reached a bounce "
+      "buffer, unless the window is shared")
+{
+    if (fires(c->kind == UNLOCK && !is_shared(c->window) && must_complete(c, is_bounced_put)))
+        complete_only_locally(c, is_bounced_put);
+}

@@ -384,3 +384,12 @@ FAULT(synchronisation, plain_fence_after_last_fence_waits_for_nobody, 148, "12.5
               (c->window->fence_assertion & MPI_MODE_NOSUCCEED)))
         c->library = open_at_once;
 }
+
+FAULT(synchronisation, reopening_fence_lets_operations_run_ahead, 164, "12.5.1",
+      "On a created window, operations after a NOPRECEDE fence that follows a NOSUCCEED one can "
+      "reach a target that hasn't called that fence")
+{
+    if (fires(is_opening_fence(c, MPI_WIN_FLAVOR_CREATE) && (c->assertion & MPI_MODE_NOPRECEDE) &&
+              (c->window->fence_assertion & MPI_MODE_NOSUCCEED)))
+        c->library = open_at_once;
+}

@@ -233,3 +233,18 @@ FAULT(synchronisation, fence_leaves_final_put_in_bounce_buffer, 156, "12.5.1",
               census_of(c, is_remote_put).count >= 2 && must_complete(c, is_final_bounced_put)))
         complete_only_locally(c, is_final_bounced_put);
 }
+
+static bool is_final_long_replacement(const pending *p)
+{
+    return is_remote_replacement(p) && p->bytes >= 64 * KIB && has_one_common_type(p) &&
+           !p->locally_complete && !successor_of(p);
+}
+
+FAULT(synchronisation, fence_takes_sent_replacement_for_delivered, 160, "12.5.1",
+      "On a window from MPI_Win_create, a fence returns before the last operation on a rank has "
+      "arrived, if that is an MPI_REPLACE of 64 KiB or more")
+{
+    if (fires(c->kind == FENCE && c->window->flavour == MPI_WIN_FLAVOR_CREATE &&
+              must_complete(c, is_final_long_replacement)))
+        complete_only_locally(c, is_final_long_replacement);
+}

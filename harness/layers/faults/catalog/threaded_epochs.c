@@ -120,3 +120,18 @@ FAULT(synchronisation, threaded_unlock_all_fails_on_further_window, 140, "12.5.3
               allows_concurrent_threads()))
         fail_afterwards_and_raise(c, MPI_ERR_INTERN);
 }
+
+static bool is_final_array_accumulate(const pending *p)
+{
+    return is_remote_accumulate(p) && !p->locally_complete && has_one_common_type(p) &&
+           p->call.target.count > 1 && !successor_of(p);
+}
+
+FAULT(synchronisation, threaded_fence_counts_accumulate_before_applying_it, 164, "12.5.1",
+      "At MPI_THREAD_MULTIPLE, a fence between epochs returns before the array accumulate that was "
+      "an origin's last operation on a target has been applied")
+{
+    if (fires(c->kind == FENCE && !(c->assertion & MPI_MODE_NOSUCCEED) &&
+              allows_concurrent_threads() && must_complete(c, is_final_array_accumulate)))
+        complete_only_locally(c, is_final_array_accumulate);
+}
