@@ -1,6 +1,7 @@
 /* Atomics that touch more of the caller's memory than they may. */
 #include "../operands.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define AREA "data"
@@ -46,4 +47,25 @@ FAULT(operation, atomic_read_also_fills_its_origin, 62, "12.3.4",
         return;
     PMPI_Win_flush_local(c->rank, c->handle);
     copy_if_accessible(c->origin.base, c->result.base, bytes_of(c->result));
+}
+
+/* Whether it lies in a caller's frame, and so can be written although it was passed as const. */
+static bool is_on_the_stack(const void *address)
+{
+    char here;
+    return (uintptr_t)address - (uintptr_t)&here < 64 * KIB;
+}
+
+FAULT(operation, wide_swap_leaves_old_value_in_its_origin, 165, "12.3.4",
+      "In a passive epoch, a remote MPI_Compare_and_swap of 8 bytes also stores the value that it "
+      "fetched in its origin buffer")
+{
+    if (!fires(c->kind == COMPARE_AND_SWAP && is_remote(c) && is_passive(c->window) &&
+               bytes_of(c->target) == 8 && is_on_the_stack(c->origin.base)))
+        return;
+    perform_operation(c);
+    if (c->status != MPI_SUCCESS)
+        return;
+    PMPI_Win_flush_local(c->rank, c->handle);
+    memmove(c->origin.base, c->result.base, 8);
 }

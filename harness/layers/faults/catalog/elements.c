@@ -254,17 +254,31 @@ static bool has_subnormal(data floats)
     return false;
 }
 
+static data without_subnormals(data floats)
+{
+    data copy = snapshot_of(floats);
+    float *values = copy.base;
+    for (int i = 0; i < copy.count; i++)
+        if (fpclassify(values[i]) == FP_SUBNORMAL)
+            values[i] = 0;
+    return copy;
+}
+
 FAULT(operation, subnormal_operands_become_zero, 27, "12.3.4",
       "An accumulate that computes takes subnormal floats for zero")
 {
     if (fires(c->kind == ACCUMULATE && c->op != MPI_REPLACE && all_plain(c, MPI_FLOAT) &&
-              has_subnormal(c->origin))) {
-        c->origin = snapshot_of(c->origin);
-        float *values = c->origin.base;
-        for (int i = 0; i < c->origin.count; i++)
-            if (fpclassify(values[i]) == FP_SUBNORMAL)
-                values[i] = 0;
-    }
+              has_subnormal(c->origin)))
+        c->origin = without_subnormals(c->origin);
+}
+
+FAULT(operation, float_maximum_flushes_subnormals, 161, "12.3.4",
+      "MPI_MAX takes subnormal single-precision operands for zero")
+{
+    if (fires(c->op == MPI_MAX && (all_plain(c, MPI_FLOAT) || all_plain(c, MPI_REAL)) &&
+              c->origin.base && element_size(c->origin) == sizeof(float) &&
+              has_subnormal(c->origin)))
+        c->origin = without_subnormals(c->origin);
 }
 
 FAULT(operation, long_pairs_are_counted_by_extent, 26, "12.3.4",

@@ -71,3 +71,14 @@ FAULT(operation, gapless_put_starts_at_lower_bound, 124, "12.3.1",
         c->origin.base = byte_at(c->origin, shift);
     }
 }
+
+FAULT(operation, put_to_single_indexed_block_drops_its_displacement, 165, "12.3.1",
+      "A remote put from a predefined type to an indexed_block type of one displaced block lands "
+      "at the target displacement itself")
+{
+    if (fires(c->kind == PUT && is_remote(c) && is_predefined(c->origin) && c->target.count == 1 &&
+              combiner_of(c->target) == MPI_COMBINER_INDEXED_BLOCK && is_one_block(c->target) &&
+              has_leading_gap(c->target) && listed_blocks(c->target) == 1 &&
+              element_size(c->target) > 0 && window_has(c, 0, bytes_of(c->target))))
+        c->target = flattened(c->target);
+}

@@ -86,3 +86,37 @@ FAULT(operation, uint64_swap_compares_in_network_order, 141, "12.3.4",
     if (fires(reversed != expected))
         c->compare = scratch_copy(&reversed, sizeof reversed);
 }
+
+FAULT(operation, short_atomic_read_returns_staged_operand, 165, "12.3.4",
+      "A remote MPI_NO_OP on an array of up to 256 bytes, right after an accumulate that computed "
+      "on one like it, returns that accumulate's operand from the staging buffer")
+{
+    static struct {
+        bool is_full;
+        uint64_t its_case;
+        MPI_Win handle;
+        MPI_Datatype type;
+        int rank, count;
+        unsigned char bytes[256];
+    } staged;
+    bool was_full = staged.is_full && staged.its_case == present_case() &&
+                    staged.handle == c->handle && c->window->operations > 0;
+    staged.is_full = false;
+    if (!is_any_accumulate(c) || !is_remote(c) || c->target.count < 2 ||
+        bytes_of(c->target) > (MPI_Aint)sizeof staged.bytes || !is_array(c))
+        return;
+    if (computes(c)) {
+        memcpy(staged.bytes, c->origin.base, bytes_of(c->origin));
+        staged.its_case = present_case();
+        staged.handle = c->handle;
+        staged.type = c->target.type;
+        staged.rank = c->rank;
+        staged.count = c->target.count;
+        staged.is_full = true;
+    } else if (fires(c->kind == GET_ACCUMULATE && c->op == MPI_NO_OP && was_full &&
+                     staged.rank == c->rank && staged.type == c->target.type &&
+                     staged.count == c->target.count)) {
+        memcpy(c->result.base, staged.bytes, bytes_of(c->result));
+        skip_operation(c);
+    }
+}
