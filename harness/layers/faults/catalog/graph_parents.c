@@ -230,3 +230,13 @@ FAULT(topology_call, empty_edge_list_is_left_for_wildcards, 113, "7.1.1",
     /* Once it has arrived, the single probe of discard_edge_list is sure to find it. */
     PMPI_Probe(rank_in(graph), EDGE_LIST_TAG, graph, MPI_STATUS_IGNORE);
 }
+
+FAULT(topology_call, twelfth_dist_graph_of_one_parent_hangs, 163, "8.5.4",
+      "The twelfth MPI_Dist_graph_create in a row on one communicator of several ranks never "
+      "returns, as when its tags meet those of the nonblocking collectives")
+{
+    static streak made;
+    if (c->kind == DIST_GRAPH_CREATE && size_of(c->comm) > 1 &&
+        fires(extend_streak(&made, c->comm) == 12))
+        hang();
+}

@@ -254,3 +254,10 @@ FAULT(topology_call, partial_grid_fails_on_merged_worlds, 108, "8.5.1",
     if (fires(c->kind == CART_CREATE && leaves_ranks_out(c) && has_member_outside_world(c->comm)))
         perform_and_refuse(c, MPI_ERR_INTERN);
 }
+
+FAULT(topology_call, cart_create_refuses_minus_one_as_true, 167, "8.5.1",
+      "MPI_Cart_create refuses a period of -1, which is true like any other value but zero")
+{
+    if (fires(c->kind == CART_CREATE && c->periods && count_equal(c->periods, c->ndims, -1) > 0))
+        perform_and_refuse(c, MPI_ERR_ARG);
+}

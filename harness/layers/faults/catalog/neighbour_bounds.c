@@ -172,3 +172,46 @@ FAULT(collective, darray_share_is_read_from_start_of_array, 115, "8.6.1",
               combiner_of(c->send) == MPI_COMBINER_DARRAY && has_real_destination(c)))
         c->send.base = byte_at(c->send, -layout_of(c->send).true_lb);
 }
+
+FAULT(collective, iallgather_sends_from_lower_bound_before_data, 163, "8.7.1",
+      "MPI_Ineighbor_allgather of one contiguous item that was resized to begin before its data "
+      "sends from the lower bound, and not from the true lower bound")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHER, NONBLOCKING) || !has_real_destination(c) ||
+        !has_data(c->send) || c->send.base == MPI_BOTTOM || c->send.count != 1)
+        return;
+    layout l = layout_of(c->send);
+    if (fires(combiner_of(c->send) == MPI_COMBINER_RESIZED && is_one_block(c->send) && l.lb == 0 &&
+              l.true_lb > 0 && l.true_lb <= 64 && l.true_lb + l.size <= l.extent))
+        c->send.base = byte_at(c->send, -l.true_lb);
+}
+
+FAULT(collective, iallgatherv_sends_from_lower_bound_not_first_byte, 167, "8.7.1",
+      "MPI_Ineighbor_allgatherv sends one contiguous item from its lower bound although its data "
+      "begins a little later")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHERV, NONBLOCKING) || c->send.count != 1)
+        return;
+    layout l = layout_of(c->send);
+    MPI_Aint lead = l.true_lb - l.lb;
+    if (!fires(is_one_block(c->send) && lead > 0 && lead <= l.size && has_real_destination(c)))
+        return;
+    /* Zeros stand for the bytes before the data. */
+    unsigned char *shifted = scratch(l.size);
+    memcpy(shifted + lead, packed(c->send), l.size - lead);
+    c->send = blank_like(c->send);
+    unpack(shifted, c->send);
+}
+
+FAULT(collective, iallgather_steps_by_unresized_box_subarray, 167, "8.7.1",
+      "MPI_Ineighbor_allgather spaces its blocks by the true extent of a three-dimensional "
+      "subarray, not by the whole array")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHER, NONBLOCKING) ||
+        combiner_of(c->receive) != MPI_COMBINER_SUBARRAY)
+        return;
+    layout l = layout_of(c->receive);
+    if (fires(recipe_of(c->receive).integers[0] == 3 && l.true_extent < l.extent &&
+              find_filled_block(c, 1) >= 0))
+        perform_by_true_extent(c, &c->receive);
+}

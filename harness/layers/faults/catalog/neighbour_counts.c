@@ -145,3 +145,19 @@ FAULT(collective, alltoallw_translates_one_type_for_each_rank, 139, "8.6.2",
     if (fires(is_untranslated))
         perform_and_raise(c, MPI_ERR_TYPE);
 }
+
+FAULT(collective, box_face_types_converted_for_comm_size_only, 167, "8.6.2",
+      "In three dimensions, MPI_Neighbor_alltoallw loses a face whose index is not below the "
+      "number of ranks and whose derived type isn't that of the first face")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING) || c->topology != MPI_CART ||
+        c->sources != 6)
+        return;
+    for (int i = find_filled_block(c, c->ranks); i >= 0; i = find_filled_block(c, i + 1)) {
+        data face = block_of(c->receive, i);
+        if (fires(is_derived(face) && face.type != c->receive.types[0])) {
+            perform_without(c, face);
+            return;
+        }
+    }
+}

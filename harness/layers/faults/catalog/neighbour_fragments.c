@@ -3,6 +3,7 @@
 #include "../neighbourhoods.h"
 
 #include <limits.h>
+#include <string.h>
 
 #define AREA "topo"
 
@@ -270,4 +271,65 @@ FAULT(collective, alltoall_loses_rest_of_vector_row_cut_by_fragment, 159, "8.6.2
     if (fires(row > 0 && FRAGMENT_BYTES % row != 0))
         perform_without_bytes(c, block, FRAGMENT_BYTES,
                               FRAGMENT_BYTES - FRAGMENT_BYTES % row + row);
+}
+
+/* Where the element that the first fragment cuts in two ends, if it ends a block of a vector and
+ * isn't the last; or else 0. */
+static MPI_Aint end_of_cut_block(data d, MPI_Aint fragment)
+{
+    vector_shape shape = strided_shape(d);
+    if (shape.blocks == 0 || fragment % element_size(d) == 0)
+        return 0;
+    MPI_Aint elements = fragment / element_size(d) + 1, end = elements * element_size(d);
+    return elements % shape.length == 0 && end < bytes_of(d) ? end : 0;
+}
+
+FAULT(collective, alltoallw_loses_place_after_element_cut_by_fragment, 163, "8.6.2",
+      "MPI_Neighbor_alltoallw into a vector doesn't store what follows byte 8252 of another "
+      "rank's message, if that byte is inside the last element of one of the vector's blocks")
+{
+    enum { FRAGMENT = 8252 };
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING))
+        return;
+    int i = find_remote_block(c, FRAGMENT + 1, INT32_MAX);
+    if (i < 0)
+        return;
+    data block = block_of(c->receive, i);
+    MPI_Aint end = end_of_cut_block(block, FRAGMENT);
+    if (fires(end > 0))
+        perform_without_bytes(c, block, end, bytes_of(block));
+}
+
+/* The end of the 8-byte element in the middle of which the first fragment ends. */
+enum { AFTER_SPLIT_ELEMENT = 8256 };
+
+static int find_nested_fragmented_block(const collective *c)
+{
+    const int *sources = sources_of(c);
+    for (int i = find_filled_block(c, 0); i >= 0; i = find_filled_block(c, i + 1)) {
+        data block = block_of(c->receive, i);
+        if (sources[i] != c->rank && bytes_of(block) > AFTER_SPLIT_ELEMENT + 8 && has_gaps(block) &&
+            depth_of(block) >= 2 && element_size(block) == 8)
+            return i;
+    }
+    return -1;
+}
+
+FAULT(collective, halo_slips_after_element_split_by_fragment, 167, "8.6.2",
+      "MPI_Neighbor_alltoallv into a nested type of 8-byte elements with gaps stores what follows "
+      "the first 8 KiB fragment one element early")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, BLOCKING))
+        return;
+    int index = find_nested_fragmented_block(c);
+    if (!fires(index >= 0))
+        return;
+    data block = block_of(c->receive, index);
+    unsigned char *stored = packed(block);
+    perform_collective(c);
+    const unsigned char *arrived = packed(block);
+    memcpy(stored, arrived, AFTER_SPLIT_ELEMENT - 8);
+    memcpy(stored + AFTER_SPLIT_ELEMENT - 8, arrived + AFTER_SPLIT_ELEMENT,
+           bytes_of(block) - AFTER_SPLIT_ELEMENT);
+    unpack(stored, block);
 }

@@ -107,3 +107,12 @@ FAULT(collective, nonblocking_uneven_gather_forgets_receive_type, 98, "5.1.9",
               find_block_from_another(c) >= 0))
         perform_without_keeping(c, c->receive.type, MPI_OP_NULL);
 }
+
+FAULT(collective, large_derived_loop_needs_its_freed_communicator, 167, "7.4.3",
+      "MPI_Ineighbor_alltoall with a derived block of 64 KiB or more from the rank itself fails if "
+      "its communicator is freed while it is pending")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLTOALL, NONBLOCKING) &&
+              bytes_of(c->receive) >= 64 * KIB && is_derived(c->receive) && find_loop(c, 0) >= 0))
+        perform_without_keeping_communicator(c);
+}

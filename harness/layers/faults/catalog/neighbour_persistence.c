@@ -331,3 +331,21 @@ FAULT(collective, persistent_alltoall_with_only_null_neighbours_never_tests_done
     perform_collective(c);
     hide_completion(*c->request, c->status, POLL_BY_TEST);
 }
+
+FAULT(collective, allgather_init_keeps_scalar_from_initialisation, 163, "8.8.1",
+      "MPI_Neighbor_allgather_init of one predefined element always sends the value that it had "
+      "when the request was made")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLGATHER, PERSISTENT) && c->send.count == 1 &&
+              has_real_destination(c) && is_predefined(c->send)))
+        freeze_after(c, 0);
+}
+
+FAULT(collective, graph_allgatherv_init_keeps_small_block_of_init_time, 167, "8.8.1",
+      "On a graph from MPI_Graph_create, MPI_Neighbor_allgatherv_init copies a block of up to 64 "
+      "bytes at once, and every start sends that copy")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLGATHERV, PERSISTENT) && c->topology == MPI_GRAPH &&
+              has_real_destination(c) && is_predefined(c->send) && bytes_of(c->send) <= 64))
+        freeze_after(c, 0);
+}

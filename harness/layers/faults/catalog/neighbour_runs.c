@@ -351,3 +351,36 @@ FAULT(collective, alltoallw_fills_descending_vector_upwards, 155, "8.6.2",
         memcpy(reversed + i * length, right + (pieces - 1 - i) * length, length);
     unpack(reversed, block);
 }
+
+static bool is_indexed_of_contiguous(data block)
+{
+    if (combiner_of(block) != MPI_COMBINER_INDEXED || listed_blocks(block) < 2 || !has_gaps(block))
+        return false;
+    MPI_Datatype *parts = parts_of(block);
+    bool is_contiguous = combiner_of((data)DATA(NULL, 1, parts[0])) == MPI_COMBINER_CONTIGUOUS;
+    free_parts(parts, 1);
+    return is_contiguous;
+}
+
+FAULT(collective, indexed_halo_of_contiguous_type_gets_first_run_only, 167, "8.6.2",
+      "MPI_Neighbor_alltoallw fills only the first run of an indexed receive type whose old type "
+      "is a derived contiguous one")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING))
+        return;
+    const int *sources = sources_of(c);
+    int index = find_filled_block(c, 0);
+    while (index >= 0 &&
+           (sources[index] == c->rank || !is_indexed_of_contiguous(block_of(c->receive, index))))
+        index = find_filled_block(c, index + 1);
+    if (index < 0)
+        return;
+    data block = block_of(c->receive, index);
+    const int *arguments = recipe_of(block).integers;
+    MPI_Aint items = 0;
+    for (int i = 1; i <= arguments[0]; i++)
+        items += arguments[i];
+    MPI_Aint first_run = layout_of(block).size / items * arguments[1];
+    if (fires(first_run < bytes_of(block)))
+        perform_without_bytes(c, block, first_run, bytes_of(block));
+}
