@@ -42,7 +42,7 @@ FP_TEST(datatypes, vast_lists, "5.1.2", .cases = 100, .min_ranks = 2, .pairwise 
     fp_check_collective(t, fp_vast_list_recipe(t, FP_MOVING_KINDS));
 }
 
-FP_TEST(datatypes, every_pair_of_constructors, "5.1.2", .cases = 1280, .pairwise = true)
+FP_TEST(datatypes, every_pair_of_constructors, "5.1.2", .cases = 1440, .pairwise = true)
 {
     fp_check_collective(t, fp_nested_recipe(FP_MOVING_KINDS));
 }
@@ -221,7 +221,7 @@ FP_TEST(datatypes, long_records, "5.1.2", .cases = 60, .min_ranks = 2, .pairwise
         fp_check_collective(t, fp_long_records_recipe(FP_MOVING_KINDS));
 }
 
-FP_TEST(datatypes, many_short_items, "5.1.11", .cases = 320, .min_ranks = 2, .pairwise = true,
+FP_TEST(datatypes, many_short_items, "5.1.11", .cases = 640, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)
 {
     fp_check_collective(t, fp_many_items_recipe(t, FP_MOVING_KINDS));

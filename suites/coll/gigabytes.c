@@ -43,10 +43,18 @@ FP_TEST(gigabytes, large_counts, "19.2", .cases = 12, HEAVY)
     fp_check_gigabytes(t, kinds, FP_LONG_IN_BYTES, FP_IN_A_GROUP);
 }
 
-FP_TEST(gigabytes, blocks_add_up, "6.6", .cases = 8, .min_ranks = 3, .enough_ranks = 3,
+FP_TEST(gigabytes, blocks_add_up, "6.6", .cases = 10, .min_ranks = 3, .enough_ranks = 3,
         .nightly = true)
 {
-    fp_check_gigabytes(t, EQUAL_BLOCKS, FP_SHARED_OUT, FP_IN_A_GROUP);
+    fp_check_gigabytes(t, EQUAL_BLOCKS | FP_ONLY(FP_REDUCE_SCATTER_BLOCK), FP_SHARED_OUT,
+                       FP_IN_A_GROUP);
+}
+
+/* A tree passes the blocks of half the ranks on as one message. */
+FP_TEST(gigabytes, two_blocks_add_up, "6.5", .cases = 4, .min_ranks = 4, .enough_ranks = 4,
+        .nightly = true)
+{
+    fp_check_gigabytes(t, FP_ONLY(FP_GATHER) | FP_ONLY(FP_SCATTER), FP_LONG_PAIRS, FP_IN_A_GROUP);
 }
 
 FP_TEST(gigabytes, blocks_add_up_between_groups, "6.2.2", .cases = 8, .min_ranks = 3,

@@ -193,6 +193,19 @@ FP_TEST(repeats, ahead_of_a_late_rank, "6.14", .cases = 56, .min_ranks = 2)
                            FP_KINDS(FP_BCAST, FP_SCATTERV) | FP_ONLY(FP_REDUCE) | FP_ONLY(FP_SCAN));
 }
 
+/* A library may go over to a tuned path once a communicator has seen a few calls. */
+FP_TEST(repeats, with_ignored_arguments, "6.1", .cases = 240, .min_ranks = 2, .pairwise = true)
+{
+    fp_recipe recipe = {.kinds = FP_KINDS(FP_GATHER, FP_SCATTERV) | FP_ONLY(FP_REDUCE),
+                        .forms = FP_ONLY(fp_one_in(t, 3) ? FP_NONBLOCKING : FP_BLOCKING),
+                        .nulls = true,
+                        .never_empty = true};
+    recipe.elements = fp_draw_between(t, 1, 4);
+    fp_party party;
+    if (fp_choose_party(t, 2, &party))
+        fp_check_dozens_of_rounds(t, &party, recipe);
+}
+
 FP_TEST(repeats, a_thousand_of_each, "6.1", .cases = 48, .min_ranks = 2, .pairwise = true)
 {
     fp_party party;

@@ -422,6 +422,8 @@ fp_layout fp_nested_layout(fp_case *t, fp_type *unit, int units, fp_shape outer,
     fp_type *child = draw_with_gaps(t, inner, unit, units / copies);
     if (outer == FP_RESIZED || outer == FP_DUP)
         return (fp_layout){draw_shaped(t, outer, child, 1, 1), copies};
+    if (inner == FP_CONTIGUOUS) /* or neither might have gaps */
+        return (fp_layout){draw_with_gaps(t, outer, child, copies), 1};
     return (fp_layout){draw_shaped(t, outer, child, copies, 1), 1};
 }
 

@@ -315,9 +315,14 @@ FP_TEST(atomics, compare_and_swap_has_one_winner, "12.3.4", .cases = 72, .min_ra
         element expected = {0}, value = {0}, result = {0};
         fp_store_number(a.basic, guess, &expected);
         fp_store_number(a.basic, guess + 1, &value);
+        long sent = fp_load_number(a.basic, &value);
         FP_CALL(MPI_Compare_and_swap(&value, &expected, &result, a.basic->handle, a.owner, a.first,
                                      a.window->handle));
         FP_CALL(MPI_Win_flush(a.owner, a.window->handle));
+        FP_CHECK(t,
+                 fp_load_number(a.basic, &value) == sent &&
+                     fp_load_number(a.basic, &expected) == guess,
+                 "MPI_Compare_and_swap changed its origin or compare buffer");
         long found = fp_load_number(a.basic, &result);
         if (found == guess)
             won[wins++] = (int)found++;

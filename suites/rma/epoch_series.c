@@ -28,26 +28,30 @@ static run draw_run(fp_case *t, fp_access_recipe recipe, layout way, int copies,
 FP_TEST(completion, of_each_size_by_itself, "12.7", .cases = 224, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)
 {
-    enum { DOUBLINGS = 12, GAPPED_DOUBLINGS = 7, SEVERAL = 3 };
+    enum { DOUBLINGS = 12, GAPPED_DOUBLINGS = 7, SEVERAL = 3, LONGEST = 16500 };
     fp_ending ending = fp_enumerate_ending(t);
     fp_access_recipe recipe = {.has_dense_buffers = true};
     recipe.call = FP_PUT + fp_enumerate(t, FP_FETCH_AND_OP - FP_PUT);
-    recipe.op = fp_one_in(t, 2) ? MPI_REPLACE : MPI_SUM;
     fp_window *window = fp_plan_cells(t, 2);
     if (!window)
         return;
-    run runs[2 * LAYOUTS * DOUBLINGS];
+    run runs[2 * LAYOUTS * DOUBLINGS + 1];
     int count = 0, cells = 0, target = (window->comm.rank + 1) % window->comm.size;
     for (int doubling = 0; doubling < DOUBLINGS; doubling++) {
         recipe.shortest = 1 + ((1 << doubling) - 1) / fp_crowding(t);
         recipe.longest = 2 * recipe.shortest - 1;
         for (layout way = 0; way < (doubling < GAPPED_DOUBLINGS ? LAYOUTS : GAPPED); way++) {
             for (int copies = 1; copies <= (way == ONE_ITEM ? 1 : SEVERAL); copies += SEVERAL - 1) {
+                recipe.op = fp_one_in(t, 2) ? MPI_REPLACE : MPI_SUM;
                 runs[count] = draw_run(t, recipe, way, copies, cells);
                 cells += runs[count++].cells;
             }
         }
     }
+    recipe.op = MPI_REPLACE; /* which a library may send as it does a long put */
+    recipe.shortest = recipe.longest = 1 + LONGEST / fp_crowding(t);
+    runs[count] = draw_run(t, recipe, ELEMENTS, 1, cells);
+    cells += runs[count++].cells;
     fp_open_planned_cells(t, window, cells);
     fp_number_cells(window, cells);
 

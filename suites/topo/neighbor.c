@@ -290,17 +290,25 @@ FP_TEST(neighbor, stray_displacements, "8.6", .cases = 36)
 
 static const fp_recipe small_exchange = {.kinds = FP_NEIGHBOR_KINDS, .most_bytes = FP_TINY};
 
-FP_TEST(neighbor, freed_communicator, "7.4.3", .cases = 40)
+FP_TEST(neighbor, freed_communicator, "7.4.3", .cases = 60)
 {
+    fp_recipe recipe = small_exchange;
+    recipe.types = fp_enumerate(t, 2) ? FP_DERIVED_TYPES : FP_BASIC_TYPES;
     fp_party party;
     if (fp_choose_any_neighbours(t, &party))
-        fp_check_freed_communicator(t, &party, small_exchange);
+        fp_check_freed_communicator(t, &party, recipe);
 }
 
 /* Long blocks are still on their way, even those that a rank sends itself. */
-FP_TEST(neighbor, long_blocks_on_a_freed_communicator, "7.4.3", .cases = 15, .pairwise = true)
+FP_TEST(neighbor, long_blocks_on_a_freed_communicator, "7.4.3", .cases = 30, .pairwise = true)
 {
     fp_recipe recipe = {.kinds = FP_NEIGHBOR_KINDS, .least_bytes = 256 << 10, .never_empty = true};
+    if (fp_enumerate(t, 2)) {
+        recipe.types = FP_SPACED_TYPES;
+        recipe.spacing = FP_STRIPED;
+        recipe.spaces_all = true;
+        recipe.least_bytes = 64 << 10;
+    }
     fp_party party;
     if (fp_choose_neighbours_by(t, (fp_topology_recipe){.kind = FP_CART, .is_ring = true}, &party))
         fp_check_freed_communicator(t, &party, recipe);

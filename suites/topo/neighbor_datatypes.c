@@ -10,7 +10,7 @@ FP_TEST(neighbor, unusual_spacing, "8.6", .cases = 168)
         fp_check_spaced_combination(t, &party, FP_NEIGHBOR_KINDS);
 }
 
-FP_TEST(neighbor, every_spacing, "8.6", .cases = 1200, .pairwise = true)
+FP_TEST(neighbor, every_spacing, "8.6", .cases = 1800, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_enumerate_spacing(t, FP_NEIGHBOR_KINDS));
 }
@@ -36,7 +36,7 @@ FP_TEST(neighbor, vast_lists, "5.1.2", .cases = 50, .min_ranks = 2, .pairwise = 
     fp_check_exchange_on_a_ring(t, fp_vast_list_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 640, .pairwise = true)
+FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 720, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_nested_recipe(FP_NEIGHBOR_KINDS));
 }
@@ -46,13 +46,13 @@ FP_TEST(neighbor, assorted_types, "5.1.2", .cases = 720, .pairwise = true)
     fp_check_exchange_on_a_ring(t, fp_assorted_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, long_item_meets_plain_data, "5.1.11", .cases = 160, .min_ranks = 2,
+FP_TEST(neighbor, long_item_meets_plain_data, "5.1.11", .cases = 480, .min_ranks = 2,
         .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_long_item_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, many_short_items, "5.1.11", .cases = 160, .min_ranks = 2, .pairwise = true,
+FP_TEST(neighbor, many_short_items, "5.1.11", .cases = 320, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)
 {
     fp_check_exchange_on_a_ring(t, fp_many_items_recipe(t, FP_NEIGHBOR_KINDS));

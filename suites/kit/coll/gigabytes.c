@@ -74,6 +74,8 @@ static int ints_between(const plan *p, int from, int to)
         return ints_in_all(p);
     if (p->vastness == FP_WIDE_ITEMS || p->vastness == FP_SHARED_OUT)
         return ints_in_all(p) / party->first_group_size;
+    if (p->vastness == FP_LONG_PAIRS)
+        return LONG_INTS / 2;
     if (!has_lists(p->call.kind))
         return LONG_INTS;
     if (traits->spreads[FP_SEND] == FP_ONE_BLOCK)
@@ -218,7 +220,9 @@ static fp_collective choose_call(fp_case *t, unsigned kinds, fp_vastness vastnes
     fp_collective call = {.kind = (fp_collective_kind)fp_pick_from_set(t, kinds, true),
                           .large_count = vastness == FP_LONG_IN_BYTES};
     call.form = (fp_form)fp_enumerate_name(t, "form", fp_form_names, FP_PERSISTENT);
-    int most = vastness == FP_WIDE_ITEMS ? MOST_RANKS : vastness == FP_SHARED_OUT ? 3 : 2;
+    int most = vastness == FP_WIDE_ITEMS || vastness == FP_LONG_PAIRS ? MOST_RANKS
+               : vastness == FP_SHARED_OUT                            ? 3
+                                                                      : 2;
     int size = fp_world_size(t) < most ? fp_world_size(t) : most;
     call.party = (fp_party){.me = fp_world_rank(t),
                             .size = size,
@@ -243,10 +247,12 @@ static fp_collective choose_call(fp_case *t, unsigned kinds, fp_vastness vastnes
 
 void fp_check_gigabytes(fp_case *t, unsigned kinds, fp_vastness vastness, fp_grouping grouping)
 {
-    static const char *const accounts[] = {
-        "24 ints in all, each with an extent of 192 MiB", "over 2 GiB of ints in a block",
-        "a contiguous type of over 2 GiB", "more than INT_MAX bytes in a block",
-        "more than INT_MAX bytes in all"};
+    static const char *const accounts[] = {"24 ints in all, each with an extent of 192 MiB",
+                                           "over 2 GiB of ints in a block",
+                                           "a contiguous type of over 2 GiB",
+                                           "more than INT_MAX bytes in a block",
+                                           "more than INT_MAX bytes in all",
+                                           "over 1 GiB of ints in a block"};
     plan p = {.call = choose_call(t, kinds, vastness, grouping), .vastness = vastness};
     FP_DESCRIBE(t, "%s%s, %s %d ranks: %s", fp_collective_function(t, &p.call),
                 p.call.in_place ? " in place" : "",

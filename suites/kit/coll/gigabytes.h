@@ -10,6 +10,7 @@ typedef enum {
     FP_ONE_LONG_ITEM, /* the same as one item of a contiguous type; not for lists and reductions */
     FP_LONG_IN_BYTES, /* the same, counted in bytes by the _c function */
     FP_SHARED_OUT,    /* the blocks have more than INT_MAX bytes between them; not for lists */
+    FP_LONG_PAIRS,    /* any two of four blocks have; not for lists and reductions */
 } fp_vastness;
 
 typedef enum { FP_IN_A_GROUP, FP_BETWEEN_GROUPS } fp_grouping;

@@ -85,6 +85,8 @@ void fp_check_many_in_flight(fp_case *t, const fp_party *party, unsigned kinds);
 void fp_check_shared_types(fp_case *t, const fp_party *party, unsigned kinds);
 /* A whole case: hundreds of like calls while a rank is late, so that credits run out. */
 void fp_check_run_ahead(fp_case *t, const fp_party *party, unsigned kinds);
+/* A whole case: one call dozens of times, each with new data. */
+void fp_check_dozens_of_rounds(fp_case *t, const fp_party *party, fp_recipe recipe);
 /* A whole case: more like calls than so many bits can count. */
 void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds, int bits);
 /* A whole case: the send buffer can't be written, even if all is put back. */

@@ -92,7 +92,8 @@ fp_recipe fp_enumerate_constructed_recipe(fp_case *t, unsigned kinds);
 /* For a call that only moves. Enumerates the 5 constructors that take lists, which are vast. */
 fp_recipe fp_vast_list_recipe(fp_case *t, unsigned kinds);
 
-/* For a call that only moves. Enumerates 8 constructors, each over each of the 8. */
+/* For a call that only moves. Enumerates 8 constructors, each over each of the 8 and over a
+ * contiguous type. */
 fp_recipe fp_nested_recipe(unsigned kinds);
 
 /* For a call that only moves. Enumerates the 12 constructors, for fp_assorted_layout. */

@@ -91,7 +91,9 @@ static fp_layout nest(fp_case *t, fp_type *unit, int units, bool enumerates_inne
     if (units % FP_NESTED_UNITS != 0) /* blocks are cut short on many ranks */
         return make_gapped(t, unit, units);
     fp_shape outer = enumerate_container(t);
-    fp_shape inner = enumerates_inner ? enumerate_container(t) : draw_mostly_like(t, outer);
+    fp_shape inner = enumerates_inner
+                         ? FP_CONTIGUOUS + fp_enumerate(t, FP_SUBARRAY - FP_CONTIGUOUS + 1)
+                         : draw_mostly_like(t, outer);
     return fp_nested_layout(t, unit, units, outer, inner);
 }
 

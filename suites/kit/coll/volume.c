@@ -76,7 +76,8 @@ void fp_check_shared_types(fp_case *t, const fp_party *party, unsigned kinds)
     run_as_one_array(t, ops, count);
 }
 
-static void repeat(fp_case *t, const fp_party *party, fp_recipe recipe, int rounds)
+static void repeat(fp_case *t, const fp_party *party, fp_recipe recipe, int rounds,
+                   int late_once_in)
 {
     fp_collective call = fp_choose_collective(t, party, recipe);
     if (!fp_has_forms(t, call.form == FP_PERSISTENT, false))
@@ -85,7 +86,7 @@ static void repeat(fp_case *t, const fp_party *party, fp_recipe recipe, int roun
     fp_param_int(t, "rounds", rounds);
     FP_DESCRIBE(t, "%d rounds, each with new data", rounds);
 
-    fp_choose_late_member(t, party, 1);
+    fp_choose_late_member(t, party, late_once_in);
     for (int round = 0; round < rounds; round++) {
         fp_load_collective(t, op, round);
         fp_start_collective(t, op);
@@ -103,7 +104,13 @@ void fp_check_run_ahead(fp_case *t, const fp_party *party, unsigned kinds)
         FP_ONLY(fp_one_in(t, 3) ? fp_draw_between(t, FP_NONBLOCKING, FP_PERSISTENT) : FP_BLOCKING);
     recipe.elements = fp_one_in(t, 3) ? fp_draw_between(t, 2, MOST_ELEMENTS) : 1;
     recipe.nulls = fp_one_in(t, 2);
-    repeat(t, party, recipe, fp_draw_between(t, 2, fp_most_calls(t, MOST_CALLS)));
+    repeat(t, party, recipe, fp_draw_between(t, 2, fp_most_calls(t, MOST_CALLS)), 1);
+}
+
+void fp_check_dozens_of_rounds(fp_case *t, const fp_party *party, fp_recipe recipe)
+{
+    enum { ROUNDS = 36 };
+    repeat(t, party, recipe, fp_most_calls(t, ROUNDS), 8);
 }
 
 void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds, int bits)
@@ -111,5 +118,5 @@ void fp_check_long_loop(fp_case *t, const fp_party *party, unsigned kinds, int b
     enum { BEYOND = 76 };
     repeat(t, party,
            (fp_recipe){.kinds = kinds, .forms = FP_ANY_FORM, .elements = 1, .never_empty = true},
-           fp_most_calls(t, (1 << bits) + BEYOND));
+           fp_most_calls(t, (1 << bits) + BEYOND), 1);
 }
