@@ -138,14 +138,14 @@ static medley draw_crowds(fp_case *t, unsigned calls)
     return m;
 }
 
-/* Dozens that each need a handshake, two that are long enough to go over several links, and a short
- * one that could overtake them. */
+/* Dozens that each need a handshake, three that are long enough to go over several links, and a
+ * short one that could overtake them. */
 static medley draw_long_crowds(fp_case *t, unsigned calls)
 {
     enum { CELLS = 4 << 10, LONGEST_CELLS = 64 << 10 };
     static const struct {
         int cells, copies;
-    } sizes[] = {{CELLS, 30}, {2 * CELLS, 3}, {LONGEST_CELLS, 1}, {LONGEST_CELLS / 4, 1}, {1, 1}};
+    } sizes[] = {{CELLS, 30}, {2 * CELLS, 3}, {LONGEST_CELLS, 1}, {LONGEST_CELLS / 4, 2}, {1, 1}};
     (void)calls;
     medley m = {.count = 0};
     fp_access_recipe recipe = {.has_dense_target = true, .has_dense_buffers = true};

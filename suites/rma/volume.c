@@ -267,9 +267,19 @@ FP_TEST(volume, flood_to_several_targets, "12.5", .cases = 72, .min_ranks = 2)
     enum { MOST_TARGETS = 3, FEWEST = 520, MOST = 640, FLUSHED = FP_FLUSH_KINDS };
     enum { BY_MIDDLE_FENCE = FLUSHED };
     static const fp_sync unflushed[] = {FP_FENCE, FP_FENCE, FP_PSCW, FP_LOCK_ALL};
+    /* Puts and gets are what programs flood with, and have the most paths. */
+    static const fp_call calls[] = {FP_PUT,
+                                    FP_PUT,
+                                    FP_PUT,
+                                    FP_GET,
+                                    FP_GET,
+                                    FP_ACCUMULATE,
+                                    FP_GET_ACCUMULATE,
+                                    FP_FETCH_AND_OP,
+                                    FP_COMPARE_AND_SWAP};
     int way = fp_enumerate(t, FLUSHED + FP_LENGTH(unflushed));
     fp_access_recipe recipe = {.op = MPI_SUM, .longest = 4, .has_dense_buffers = true};
-    recipe.call = FP_PUT + fp_enumerate(t, FP_CALLS - FP_PUT);
+    recipe.call = calls[fp_enumerate(t, FP_LENGTH(calls))];
     bool has_older_window = !fp_one_in(t, 3);
     fp_window *window = fp_plan_cells_of(t, fp_choose_flavour(t), fp_several_ranks(t));
     if (!window)
