@@ -1,4 +1,4 @@
-/* Collectives that read or store data side by side where its type has gaps. */
+/* Collectives that read or store data side by side where its type has gaps, or write in them. */
 #include "../collectives.h"
 
 #include <string.h>
@@ -170,4 +170,21 @@ FAULT(collective, iallgather_ignores_receive_padding, 117, "6.12.5",
     c->receive.type = resized_to_true_extent(c->receive);
     perform_collective(c);
     PMPI_Type_free(&c->receive.type);
+}
+
+FAULT(collective, short_alltoall_between_two_gapped_layouts_clears_gaps, 170, "6.8",
+      "An MPI_Alltoall of blocks up to 256 bytes among three or more ranks, whose two sides have "
+      "gaps and different spans, overwrites the gaps of the receive buffer")
+{
+    if (!is_intra(c, ALLTOALL, BLOCKING) || c->ranks < 3 || !has_data(c->send) ||
+        !has_data(c->receive) || bytes_of(c->receive) > 256)
+        return;
+    data sent = all_blocks(c->send, c->ranks), received = all_blocks(c->receive, c->ranks);
+    if (!fires(has_gaps(sent) && has_gaps(received) && span_of(sent) != span_of(received) &&
+               is_compact(received)))
+        return;
+    perform_collective(c);
+    const unsigned char *values = packed(received);
+    memset(byte_at(received, lowest_offset(received)), 0, span_of(received));
+    unpack(values, received);
 }

@@ -439,3 +439,17 @@ FAULT(collective, short_float_sum_associates_from_own_rank, 71, "6.9.6",
     c->status = MPI_SUCCESS;
     c->done = true;
 }
+
+FAULT(collective, allreduce_gives_user_function_inner_type_handle, 170, "6.9.5",
+      "In an MPI_Allreduce of a predefined type, the user's function gets an equivalent handle "
+      "that doesn't compare equal to the one passed to the call")
+{
+    if (!fires(is_blocking_on_several(c, ALLREDUCE) && is_user_op(c->op) &&
+               is_predefined(c->receive)))
+        return;
+    MPI_Datatype inner;
+    PMPI_Type_dup(c->receive.type, &inner);
+    retype(c, inner);
+    perform_collective(c);
+    PMPI_Type_free(&inner);
+}
