@@ -375,3 +375,33 @@ FAULT(operation, rget_between_vectors_completes_without_data, 153, "12.3.5",
               strided_shape(c->result).blocks > 0))
         skip_operation(c);
 }
+
+FAULT(operation, strided_put_fills_one_of_several_contiguous_items, 173, "12.3.1",
+      "A remote put from a vector into several items of a contiguous type fills only the first")
+{
+    if (!fires(c->kind == PUT && is_remote(c) && c->target.count > 1 &&
+               combiner_of(c->target) == MPI_COMBINER_CONTIGUOUS && is_one_block(c->target) &&
+               strided_shape(c->origin).length > 1 && sends_like_elements(c)))
+        return;
+    c->target.count = 1;
+    c->origin = part_of(flat_copy(c->origin), 0, flattened(c->target).count);
+}
+
+FAULT(operation, accumulate_keeps_sixteen_indexed_blocks, 173, "12.3.4",
+      "A remote accumulate into an indexed type on a created window updates only 16 blocks")
+{
+    enum { ROOM = 16 };
+    if (c->kind != ACCUMULATE || !is_remote(c) || c->window->flavour != MPI_WIN_FLAVOR_CREATE ||
+        c->target.count != 1 || combiner_of(c->target) != MPI_COMBINER_INDEXED ||
+        !has_gaps(c->target) || depth_of(c->target) != 1 || element_size(c->target) == 0)
+        return;
+    const int *given = recipe_of(c->target).integers;
+    int kept = 0;
+    for (int i = 0; i < ROOM && i < given[0]; i++)
+        kept += given[1 + i];
+    if (!fires(kept > 0 && kept < flattened(c->target).count && sends_like_elements(c)))
+        return;
+    c->origin = part_of(flat_copy(c->origin), 0, kept);
+    PMPI_Type_indexed(ROOM, given + 1, given + 1 + given[0], basic_of(c->target), &c->target.type);
+    perform_with_new_target(c);
+}

@@ -174,3 +174,31 @@ FAULT(operation, get_of_vectors_resumes_at_next_item, 157, "12.3.2",
         perform_with_hole_in_result(c, LISTED * v.length,
                                     (v.blocks - LISTED % v.blocks) * v.length);
 }
+
+FAULT(operation, full_segment_list_abandons_rest_of_vector, 169, "12.3.1",
+      "A put into several vectors, with over 64 blocks in all, loses the rest of the vector in "
+      "which the 64th block lies")
+{
+    enum { SEGMENTS = 64 };
+    if (c->kind != PUT || c->target.count < 2)
+        return;
+    vector_shape v = strided_shape(part_of(c->target, 0, 1));
+    MPI_Aint total = (MPI_Aint)v.blocks * c->target.count;
+    if (!fires(total > SEGMENTS && SEGMENTS % v.blocks != 0 &&
+               bytes_of(c->origin) == bytes_of(c->target) &&
+               basic_of(c->origin) == basic_of(c->target)))
+        return;
+    MPI_Aint element = element_size(c->target), extent = layout_of(c->target).extent;
+    MPI_Aint block = v.length * element, *starts = scratch(total * sizeof *starts);
+    int lost = v.blocks - SEGMENTS % v.blocks, kept = 0;
+    for (MPI_Aint i = 0; i < total; i++)
+        if (i < SEGMENTS || i >= SEGMENTS + lost)
+            starts[kept++] = i / v.blocks * extent + i % v.blocks * v.stride * element;
+    c->origin = flat_copy(c->origin);
+    memmove(byte_at(c->origin, SEGMENTS * block), byte_at(c->origin, (SEGMENTS + lost) * block),
+            (kept - SEGMENTS) * block);
+    c->origin.count = kept * v.length;
+    c->target.count = 1;
+    PMPI_Type_create_hindexed_block(kept, v.length, starts, c->origin.type, &c->target.type);
+    perform_with_new_target(c);
+}
