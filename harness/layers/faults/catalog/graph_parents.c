@@ -240,3 +240,12 @@ FAULT(topology_call, twelfth_dist_graph_of_one_parent_hangs, 163, "8.5.4",
         fires(extend_streak(&made, c->comm) == 12))
         hang();
 }
+
+FAULT(topology_call, graph_over_a_topology_copies_attributes, 171, "7.7.1",
+      "A distributed graph made from a parent that has a topology gets its attributes, as a "
+      "duplicate would")
+{
+    if ((c->kind == DIST_GRAPH_CREATE || c->kind == DIST_GRAPH_CREATE_ADJACENT) &&
+        topology_of(c->comm) != MPI_UNDEFINED)
+        inherit_attribute(c);
+}

@@ -237,3 +237,25 @@ FAULT(topology_call, general_dist_graph_takes_unweighted_for_weights, 159, "8.5.
         *c->weighted_out = 1;
     }
 }
+
+FAULT(topology_call, map_of_one_node_graph_keeps_outsiders, 175, "8.5.8",
+      "MPI_Graph_map of a graph with one node gives the other ranks their old ranks, not "
+      "MPI_UNDEFINED")
+{
+    if (!fires(c->kind == GRAPH_MAP && c->nodes == 1 && rank_in(c->comm) > 0))
+        return;
+    perform_topology_call(c);
+    if (c->status == MPI_SUCCESS)
+        *c->rank_out = rank_in(c->comm);
+}
+
+FAULT(topology_call, neighbors_refuses_spare_room_for_weighted_sources, 175, "8.5.5",
+      "MPI_Dist_graph_neighbors refuses arrays of sources and weights that are longer than a "
+      "positive indegree")
+{
+    if (c->kind != DIST_GRAPH_NEIGHBORS || !has_weights(c->in))
+        return;
+    adjacency a = adjacency_in(c->comm);
+    if (fires(a.weighted && a.in.count > 0 && c->in.count > a.in.count))
+        refuse_topology_call(c, MPI_ERR_ARG);
+}

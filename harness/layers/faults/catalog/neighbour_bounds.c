@@ -215,3 +215,45 @@ FAULT(collective, iallgather_steps_by_unresized_box_subarray, 167, "8.7.1",
               find_filled_block(c, 1) >= 0))
         perform_by_true_extent(c, &c->receive);
 }
+
+static bool is_one_inner_subarray_with_gaps(data d)
+{
+    return d.count == 1 && has_leading_gap(d) && combiner_of(d) == MPI_COMBINER_SUBARRAY &&
+           depth_of(d) == 1 && has_gaps(d);
+}
+
+FAULT(collective, alltoallw_sends_subarray_from_array_corner, 171, "5.1.3",
+      "MPI_Neighbor_alltoallw packs a strided subarray with nonzero starts as if they were zero")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING))
+        return;
+    const int *peers = c->topology == MPI_CART ? sources_of(c) : NULL;
+    MPI_Aint *displs = NULL;
+    for (int i = 0; i < c->destinations; i++) {
+        data block = block_of(c->send, i);
+        if ((peers && peers[i] == MPI_PROC_NULL) || !is_one_inner_subarray_with_gaps(block))
+            continue;
+        if (!displs)
+            displs = scratch_copy(c->send.byte_displs, c->destinations * sizeof *displs);
+        displs[i] -= layout_of(block).true_lb;
+    }
+    if (fires(displs != NULL))
+        c->send.byte_displs = displs;
+}
+
+FAULT(collective, alltoall_ends_darray_at_its_last_element, 175, "8.6.2",
+      "MPI_Neighbor_alltoall spaces blocks of a darray receive type as if the array ended with "
+      "the rank's last element")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALL, BLOCKING) || !has_data(c->receive) ||
+        combiner_of(c->receive) != MPI_COMBINER_DARRAY)
+        return;
+    layout l = layout_of(c->receive);
+    MPI_Aint end = l.true_lb + l.true_extent;
+    if (!fires(l.true_lb >= 0 && end < l.extent && find_filled_block(c, 1) >= 0))
+        return;
+    PMPI_Type_create_resized(c->receive.type, 0, end, &c->receive.type);
+    PMPI_Type_commit(&c->receive.type);
+    perform_collective(c);
+    PMPI_Type_free(&c->receive.type);
+}

@@ -333,3 +333,35 @@ FAULT(collective, halo_slips_after_element_split_by_fragment, 167, "8.6.2",
            bytes_of(block) - AFTER_SPLIT_ELEMENT);
     unpack(stored, block);
 }
+
+FAULT(collective, long_block_of_mixed_structs_fails_to_unpack, 171, "8.6",
+      "A blocking neighbourhood collective fails on receiving 200 KiB or more of padded structs of "
+      "several types, whose size isn't a multiple of 8, from another rank")
+{
+    if (c->kind < NEIGHBOR_ALLGATHER || !is_on_topology(c, c->kind, BLOCKING))
+        return;
+    int found = find_remote_block(c, 200 * KIB, PTRDIFF_MAX);
+    if (found < 0)
+        return;
+    data block = block_of(c->receive, found);
+    if (fires(block.count > 1 && layout_of(block).size % 8 != 0 && has_gaps(block) &&
+              built_with(block, MPI_COMBINER_STRUCT) && basic_of(block) == MPI_DATATYPE_NULL))
+        perform_and_raise(c, MPI_ERR_INTERN);
+}
+
+FAULT(collective, alltoallw_loses_element_after_split_one, 175, "8.6.2",
+      "When a block with gaps takes more than one fragment of 8252 bytes from another rank, "
+      "MPI_Neighbor_alltoallw loses the 8-byte element after the one that was split")
+{
+    enum { ELEMENT = 8, FRAGMENT = 8252 };
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, BLOCKING) || !c->receive.counts ||
+        !c->receive.byte_displs || !c->receive.types)
+        return;
+    int i = find_remote_block(c, FRAGMENT, PTRDIFF_MAX);
+    if (i < 0)
+        return;
+    data block = block_of(c->receive, i);
+    if (fires(bytes_of(block) >= AFTER_SPLIT_ELEMENT + ELEMENT && has_gaps(block) &&
+              element_size(block) == ELEMENT))
+        perform_without_bytes(c, block, AFTER_SPLIT_ELEMENT, AFTER_SPLIT_ELEMENT + ELEMENT);
+}

@@ -213,3 +213,15 @@ FAULT(collective, ialltoallv_of_lone_rank_copies_nothing, 159, "8.7.2",
         c->receive.displs = displs;
     }
 }
+
+FAULT(collective, iallgatherv_shortcut_for_self_omits_displacement, 175, "8.7.1",
+      "When a rank's only source is itself, MPI_Ineighbor_allgatherv stores the block at the start "
+      "of the buffer, whatever its displacement")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHERV, NONBLOCKING) || c->sources != 1 ||
+        !has_displacements(c->receive) || c->receive.base == MPI_BOTTOM)
+        return;
+    if (fires(c->receive.displs[0] > 0 && is_predefined(block_of(c->receive, 0)) &&
+              find_loop(c, 0) == 0))
+        c->receive.displs = scratch(sizeof(int));
+}

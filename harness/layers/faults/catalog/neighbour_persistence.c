@@ -349,3 +349,12 @@ FAULT(collective, graph_allgatherv_init_keeps_small_block_of_init_time, 167, "8.
               has_real_destination(c) && is_predefined(c->send) && bytes_of(c->send) <= 64))
         freeze_after(c, 0);
 }
+
+FAULT(collective, allgatherv_init_caches_single_element, 175, "8.8.1",
+      "MPI_Neighbor_allgatherv_init of one predefined element always sends the value that it had "
+      "when the request was made")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLGATHERV, PERSISTENT) && c->send.count == 1 &&
+              is_predefined(c->send) && has_real_destination(c)))
+        freeze_after(c, 0);
+}

@@ -248,3 +248,17 @@ FAULT(collective, persistent_alltoallw_mirrors_later_ring_of_two, 151, "8.8.2",
     if (fires(lower >= 0 && receives_equally(c, lower, lower + 1)))
         exchange_typed_places(c, lower, lower + 1);
 }
+
+FAULT(collective, alltoallv_crosses_two_rings_of_one_rank, 171, "8.6.2",
+      "On a grid with two periodic dimensions of one rank, MPI_Neighbor_alltoallv stores their "
+      "equally long blocks in each other's places")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, BLOCKING) || !has_displacements(c->receive))
+        return;
+    int one = find_ring(c, 1), other = one < 0 ? -1 : find_ring_from(c, 1, one + 2);
+    if (fires(other >= 0 && receives_equally(c, one, other) &&
+              receives_equally(c, one + 1, other + 1))) {
+        exchange_places(c, one, other);
+        exchange_places(c, one + 1, other + 1);
+    }
+}
