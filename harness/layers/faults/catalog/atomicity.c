@@ -382,3 +382,28 @@ FAULT(operation, unchecked_shared_lock_drops_software_atomicity, 140, "12.7.1",
               can_be_split(c) && is_array(c)))
         update_in_two_steps(c);
 }
+
+static bool is_emulated_update(const pending *p)
+{
+    return is_remote_accumulate(p) && computes(&p->call) && has_one_common_type(p) &&
+           (p->call.target.type == MPI_DOUBLE || p->call.target.type == MPI_FLOAT);
+}
+
+static bool is_reread_too_soon(const pending *p)
+{
+    if (!is_emulated_update(p))
+        return false;
+    const pending *next = successor_in_place(p);
+    return next && is_emulated_update(next) && next->bytes == p->bytes;
+}
+
+FAULT(synchronisation, dynamic_float_accumulate_reads_before_previous_write, 168, "12.7.2",
+      "On a dynamic window, of two successive floating-point accumulates to one place, the second "
+      "starts from the value before the first")
+{
+    if (c->window->flavour != MPI_WIN_FLAVOR_DYNAMIC)
+        return;
+    pending *overwritten = census_of(c, is_reread_too_soon).first;
+    if (fires(overwritten != NULL))
+        overwritten->held = false; /* so it is never issued */
+}

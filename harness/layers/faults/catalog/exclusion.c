@@ -393,3 +393,11 @@ FAULT(synchronisation, reopening_fence_lets_operations_run_ahead, 164, "12.5.1",
               (c->window->fence_assertion & MPI_MODE_NOSUCCEED)))
         c->library = open_at_once;
 }
+
+FAULT(synchronisation, first_noprecede_fence_of_allocated_window_exposes_early, 172, "12.5.1",
+      "After an allocated window's first fence with MPI_MODE_NOPRECEDE, operations reach a target "
+      "that hasn't called it yet")
+{
+    if (fires(is_first_fence(c, MPI_WIN_FLAVOR_ALLOCATE) && (c->assertion & MPI_MODE_NOPRECEDE)))
+        c->library = open_at_once;
+}

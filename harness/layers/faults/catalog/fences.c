@@ -248,3 +248,22 @@ FAULT(synchronisation, fence_takes_sent_replacement_for_delivered, 160, "12.5.1"
               must_complete(c, is_final_long_replacement)))
         complete_only_locally(c, is_final_long_replacement);
 }
+
+static bool is_put_far_from_first(const pending *p)
+{
+    enum { PAGE = 4096 };
+    if (!is_unsent_gapless_put(p) || !has_one_common_type(p))
+        return false;
+    const pending *first = next_on_rank(p->call.window->pending, p->call.rank);
+    return start_of(p) >= end_of(first) + PAGE || end_of(p) + PAGE <= start_of(first);
+}
+
+FAULT(synchronisation, fence_flushes_one_attached_region_per_target, 168, "12.5.1",
+      "With several regions attached, a fence doesn't deliver puts that land a page or more away "
+      "from the epoch's first operation on their target")
+{
+    const window *w = c->window;
+    if (fires(c->kind == FENCE && w->attached - w->detached >= 2 &&
+              must_complete(c, is_put_far_from_first)))
+        complete_only_locally(c, is_put_far_from_first);
+}

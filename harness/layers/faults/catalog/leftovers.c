@@ -100,13 +100,18 @@ static bool is_plain_remote_put(const pending *p)
     return is_remote_put(p) && has_one_common_type(p);
 }
 
-static bool is_opening_put_before_its_like(const pending *p)
+static bool is_put_before_its_like(const pending *p)
 {
-    if (p->position != 1 || !is_plain_remote_put(p))
+    if (!is_plain_remote_put(p))
         return false;
     const pending *next = successor_of(p);
     return next && is_plain_remote_put(next) && next->bytes == p->bytes &&
            next->call.disp != p->call.disp;
+}
+
+static bool is_opening_put_before_its_like(const pending *p)
+{
+    return p->position == 1 && is_put_before_its_like(p);
 }
 
 FAULT(synchronisation, put_deferred_for_connection_takes_next_address, 91, "12.3.1",
@@ -321,4 +326,27 @@ FAULT(synchronisation, put_queued_before_connection_takes_next_address, 148, "12
     if (fires(is_plain_put_above_inline_size(first) && is_plain_put_above_inline_size(second) &&
               first->bytes == second->bytes && first->call.disp != second->call.disp))
         first->call.disp = second->call.disp;
+}
+
+FAULT(synchronisation, put_deferred_in_first_start_takes_next_address, 168, "12.5.2",
+      "If a window's first access epoch is a start, a put that is followed by another of its size "
+      "to that rank goes to the other's displacement")
+{
+    const window *w = c->window;
+    if (c->kind != COMPLETE || w->starts != 1 || w->fences + w->locks != 0)
+        return;
+    pending *deferred = census_of(c, is_put_before_its_like).first;
+    if (fires(deferred != NULL))
+        deferred->call.disp = successor_of(deferred)->call.disp;
+}
+
+FAULT(synchronisation, local_flush_refused_once_another_target_is_unlocked, 168, "12.5.3",
+      "After one of several locks is released, a local flush under those that remain reports "
+      "MPI_ERR_RMA_SYNC")
+{
+    const window *w = c->window;
+    bool is_allowed =
+        c->kind == FLUSH_LOCAL_ALL || (c->kind == FLUSH_LOCAL && w->members[c->rank].lock_type);
+    if (fires(is_allowed && w->epoch == LOCK_EPOCH && w->has_unlocked))
+        report_wrong_synchronisation(c);
 }

@@ -132,3 +132,39 @@ FAULT(synchronisation, unlock_all_misses_last_put_of_long_burst, 156, "12.5.3",
               must_complete(c, is_final_put)))
         complete_only_locally(c, is_final_put);
 }
+
+static bool is_plain_get(const pending *p)
+{
+    return is_remote_get(p) && has_one_common_type(p);
+}
+
+static bool is_bulk_get(const pending *p)
+{
+    return is_plain_get(p) && p->bytes >= 64 * KIB;
+}
+
+static bool is_last_plain_get(const pending *p)
+{
+    return is_plain_get(p) && !is_followed_by(p, is_plain_get, p->call.rank);
+}
+
+FAULT(synchronisation, flush_misses_last_get_behind_bulk_gets, 168, "12.5.4",
+      "A flush of three or more gets of at least 64 KiB returns before the last get to that rank "
+      "is complete")
+{
+    if (fires(c->kind == FLUSH && census_of(c, is_bulk_get).count >= 3))
+        leave_incomplete(c, is_last_plain_get);
+}
+
+static bool is_final_put_on_its_rank(const pending *p)
+{
+    return is_unsent_gapless_put(p) && !successor_of(p);
+}
+
+FAULT(synchronisation, flush_of_long_put_stream_misses_its_tail, 172, "12.5.4",
+      "A flush of 500 or more puts to one rank returns before the last has arrived")
+{
+    if (fires(c->kind == FLUSH && census_of(c, is_remote_put).count >= 500 &&
+              must_complete(c, is_final_put_on_its_rank)))
+        complete_only_locally(c, is_final_put_on_its_rank);
+}

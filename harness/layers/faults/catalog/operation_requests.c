@@ -278,3 +278,14 @@ FAULT(operation, rput_into_long_blocks_never_completes, 124, "12.3.5",
     c->request = request;
     PMPI_Grequest_start(report_nothing, free_nothing, ignore_cancellation, NULL, request);
 }
+
+FAULT(operation, short_rget_in_open_fragment_never_tests_complete, 168, "12.3.5",
+      "MPI_Test never completes an MPI_Rget of up to 1 KiB that follows an unflushed operation, "
+      "without a request, to the same rank")
+{
+    if (fires(is_requested_transfer(c) && c->kind == GET && is_passive(c->window) &&
+              bytes_of(c->target) <= KIB && next_on_rank(c->window->pending, c->rank))) {
+        perform_operation(c);
+        hide_completion(*c->request, c->status, POLL_BY_TEST);
+    }
+}
