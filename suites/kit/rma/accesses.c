@@ -114,6 +114,8 @@ fp_access *fp_draw_small_access(fp_case *t, const fp_window *window, fp_sync syn
 
 fp_access *fp_multiply_access(fp_case *t, const fp_access *model, int copies)
 {
+    if (model->target.type->shape == FP_VECTOR)
+        fp_param_int(t, "stretches", (long)copies * model->target.type->block_count);
     fp_access *all = fp_alloc(t, (size_t)copies, sizeof *all);
     int *values = fp_alloc_ints(t, copies * model->span),
         *fetched = fp_alloc_ints(t, copies * model->span);

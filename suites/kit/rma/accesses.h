@@ -46,7 +46,8 @@ void fp_note_access(fp_case *t, const fp_access *access, fp_access_recipe recipe
 /* Of any call that goes with the synchronisation, for the next rank's first FP_SMALL_CELLS. */
 fp_access *fp_draw_small_access(fp_case *t, const fp_window *window, fp_sync sync);
 
-/* Copies of an access, each on cells and with buffers of its own, which follow one another. */
+/* Copies of an access, each on cells and with buffers of its own, which follow one another. If the
+ * target has gaps, `stretches` also gets the number in all the copies. */
 fp_access *fp_multiply_access(fp_case *t, const fp_access *model, int copies);
 
 void fp_issue_access(fp_case *t, fp_access *access, const fp_window *window, int target);
