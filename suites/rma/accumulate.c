@@ -230,7 +230,7 @@ FP_TEST(accumulate, from_all_ranks_at_once, "12.7.1", .cases = 120, .min_ranks =
                                  .options = FP_CROWDED});
 }
 
-FP_TEST(accumulate, long_with_gaps, "12.3.4", .cases = 48, .pairwise = true)
+FP_TEST(accumulate, long_with_gaps, "12.3.4", .cases = 48, .pairwise = true, .enough_ranks = 3)
 {
     unsigned side = fp_enumerate(t, 2) ? FP_TARGET : FP_ORIGIN;
     fp_play_transfer(t, (fp_transfer_recipe){.calls = FP_ACCUMULATES | FP_GET_ACCUMULATES,
@@ -258,7 +258,8 @@ FP_TEST(accumulate, long_and_unusual, "12.3.4", .cases = 12, .min_ranks = 2, .pa
 
 /* As for one field of an array of records: the sides have one count and size, but not one extent.
  */
-FP_TEST(accumulate, long_padded, "12.3.4", .cases = 12, .min_ranks = 2, .pairwise = true)
+FP_TEST(accumulate, long_padded, "12.3.4", .cases = 12, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 3)
 {
     static const unsigned sides[] = {FP_ORIGIN, FP_TARGET, FP_RESULT, FP_ALL_SIDES};
     fp_transfer_recipe recipe = {.layout = FP_SPACED, .spacing = FP_PADDED};

@@ -36,7 +36,8 @@ FP_TEST(assortments, short_types, "5.1.2", .cases = 192, .pairwise = true)
 }
 
 /* A fragment then ends at all sorts of places within a type. */
-FP_TEST(assortments, long_types, "5.1.2", .cases = 48, .min_ranks = 2, .pairwise = true)
+FP_TEST(assortments, long_types, "5.1.2", .cases = 48, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 3)
 {
     fp_transfer_recipe recipe = enumerate_constructor(t, 3);
     int ranks = fp_world_size(t), bytes = fp_enumerate(t, 2) ? 33 << 10 : 9 << 10;

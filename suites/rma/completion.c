@@ -195,7 +195,7 @@ static void observe_origin(fp_case *t, const medley *m)
 static void check_completion(fp_case *t, medley (*draw)(fp_case *t, unsigned calls))
 {
     fp_ending ending = fp_enumerate_ending(t);
-    fp_window *window = fp_plan_cells(t, 2);
+    fp_window *window = fp_plan_cells(t, fp_several_ranks(t));
     if (!window)
         return;
     fp_sync sync = ending.sync;
@@ -244,7 +244,8 @@ FP_TEST(completion, of_long_bursts, "12.7", .cases = 56, .min_ranks = 2)
     check_completion(t, draw_bursts);
 }
 
-FP_TEST(completion, of_crowds, "12.7", .cases = 56, .min_ranks = 2, .pairwise = true)
+FP_TEST(completion, of_crowds, "12.7", .cases = 56, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 3)
 {
     check_completion(t, draw_crowds);
 }

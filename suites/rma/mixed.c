@@ -162,7 +162,8 @@ FP_TEST(mixed, every_call_on_vast_lists, "12.3", .cases = 5, .min_ranks = 2, .pa
 }
 
 /* A library that cuts the data into fragments has to take the type up again in the middle. */
-FP_TEST(mixed, many_copies_of_a_nested_type, "12.3", .cases = 10, .pairwise = true)
+FP_TEST(mixed, many_copies_of_a_nested_type, "12.3", .cases = 10, .pairwise = true,
+        .enough_ranks = 3)
 {
     enum { BYTES = 288 << 10 };
     fp_transfer_recipe recipe = {

@@ -57,7 +57,7 @@ FP_TEST(put_get, packed_records, "5.1.6", .cases = 60, .advisory = true)
 }
 
 /* A piece that is cut by bytes ends in the middle of a record, or of one of its members. */
-FP_TEST(put_get, long_records, "12.3.1", .cases = 12, .pairwise = true)
+FP_TEST(put_get, long_records, "12.3.1", .cases = 12, .pairwise = true, .enough_ranks = 3)
 {
     unsigned calls = fp_enumerate(t, 2) ? FP_GETS : FP_PUTS;
     fp_play_transfer(t, (fp_transfer_recipe){.calls = calls, .layout = FP_LONG_PLAIN});
@@ -153,7 +153,7 @@ FP_TEST(put_get, long_arrays, "12.3.1", .cases = 24, .min_ranks = 2, .pairwise =
                                  .options = FP_THOROUGH});
 }
 
-FP_TEST(put_get, long_with_gaps, "12.3.1", .cases = 96, .pairwise = true)
+FP_TEST(put_get, long_with_gaps, "12.3.1", .cases = 96, .pairwise = true, .enough_ranks = 3)
 {
     unsigned calls = fp_enumerate(t, 2) ? FP_GETS : FP_PUTS;
     unsigned side = fp_enumerate(t, 2) ? FP_TARGET : FP_ORIGIN;
@@ -162,7 +162,8 @@ FP_TEST(put_get, long_with_gaps, "12.3.1", .cases = 96, .pairwise = true)
 
 /* As for one field of an array of records: the sides have one count and size, but not one extent.
  */
-FP_TEST(put_get, long_padded, "12.3.1", .cases = 12, .min_ranks = 2, .pairwise = true)
+FP_TEST(put_get, long_padded, "12.3.1", .cases = 12, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 3)
 {
     fp_transfer_recipe recipe = {.calls = FP_ONLY(FP_PUT) | FP_ONLY(FP_GET),
                                  .layout = FP_SPACED,

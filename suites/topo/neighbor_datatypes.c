@@ -36,7 +36,7 @@ FP_TEST(neighbor, vast_lists, "5.1.2", .cases = 50, .min_ranks = 2, .pairwise = 
     fp_check_exchange_on_a_ring(t, fp_vast_list_recipe(t, FP_NEIGHBOR_KINDS));
 }
 
-FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 720, .pairwise = true)
+FP_TEST(neighbor, every_pair_of_constructors, "5.1.2", .cases = 1440, .pairwise = true)
 {
     fp_check_exchange_on_a_ring(t, fp_nested_recipe(FP_NEIGHBOR_KINDS));
 }
