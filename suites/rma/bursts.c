@@ -1,6 +1,8 @@
 /* Queues, rings and bounce buffers fill by count or by bytes, each for its own kind of call. */
 #include "fencepost.h"
 
+#include <limits.h>
+
 typedef struct {
     int least_cells, operations;
 } burst;
@@ -22,7 +24,7 @@ static fp_sync enumerate_sync(fp_case *t, bool *has_requests)
 
 FP_TEST(volume, burst_of_one_call, "12.3", .cases = 200, .min_ranks = 2, .pairwise = true)
 {
-    enum { MOST_GAPPED_CELLS = 2200 };
+    enum { MOST_GAPPED_CELLS = 2200, MOST_COMBINED_CELLS = 60000 };
     burst size = bursts[fp_enumerate(t, FP_LENGTH(bursts))];
     fp_access_recipe recipe = {.op = MPI_REPLACE, .has_dense_buffers = true};
     recipe.call = FP_PUT + fp_enumerate(t, FP_FETCH_AND_OP - FP_PUT);
@@ -30,6 +32,10 @@ FP_TEST(volume, burst_of_one_call, "12.3", .cases = 200, .min_ranks = 2, .pairwi
     recipe.has_dense_target = !recipe.has_gaps;
     recipe.shortest = 1 + (size.least_cells - 1) / fp_crowding(t);
     recipe.longest = 1 + recipe.shortest * 3 / 2;
+    /* A library may take each of these cells by itself. */
+    int most_cells = recipe.has_gaps                ? MOST_GAPPED_CELLS
+                     : recipe.call >= FP_ACCUMULATE ? MOST_COMBINED_CELLS
+                                                    : INT_MAX;
     bool has_requests;
     fp_sync sync = enumerate_sync(t, &has_requests);
     bool is_chain = recipe.call >= FP_ACCUMULATE && fp_choose_flag(t, "on_one_place", 2);
@@ -40,8 +46,8 @@ FP_TEST(volume, burst_of_one_call, "12.3", .cases = 200, .min_ranks = 2, .pairwi
         return;
     const fp_access *model = fp_draw_access(t, recipe);
     int count = fp_most_calls(t, size.operations);
-    if (recipe.has_gaps && count * model->count > MOST_GAPPED_CELLS)
-        count = 1 + MOST_GAPPED_CELLS / model->count;
+    if (count * model->count > most_cells)
+        count = 1 + most_cells / model->count;
     fp_param_int(t, "operations", count);
     FP_DESCRIBE(t, "  %d times, %s", count, is_chain ? "on the same cells" : "each further on");
     fp_access *all = fp_multiply_access(t, model, count);

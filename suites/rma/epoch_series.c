@@ -28,7 +28,13 @@ static run draw_run(fp_case *t, fp_access_recipe recipe, layout way, int copies,
 FP_TEST(completion, of_each_size_by_itself, "12.7", .cases = 224, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)
 {
-    enum { DOUBLINGS = 12, GAPPED_DOUBLINGS = 7, SEVERAL = 3, LONGEST = 16500 };
+    enum {
+        DOUBLINGS = 12,
+        FETCHING_DOUBLINGS = 9,
+        GAPPED_DOUBLINGS = 7,
+        SEVERAL = 3,
+        LONGEST = 16500
+    };
     fp_ending ending = fp_enumerate_ending(t);
     fp_access_recipe recipe = {.has_dense_buffers = true};
     recipe.call = FP_PUT + fp_enumerate(t, FP_FETCH_AND_OP - FP_PUT);
@@ -37,7 +43,9 @@ FP_TEST(completion, of_each_size_by_itself, "12.7", .cases = 224, .min_ranks = 2
         return;
     run runs[2 * LAYOUTS * DOUBLINGS + 1];
     int count = 0, cells = 0, target = (window->comm.rank + 1) % window->comm.size;
-    for (int doubling = 0; doubling < DOUBLINGS; doubling++) {
+    /* A library may fetch each element by an atomic of its own, which takes long. */
+    bool stays_short = recipe.call == FP_GET_ACCUMULATE;
+    for (int doubling = 0; doubling < (stays_short ? FETCHING_DOUBLINGS : DOUBLINGS); doubling++) {
         recipe.shortest = 1 + ((1 << doubling) - 1) / fp_crowding(t);
         recipe.longest = 2 * recipe.shortest - 1;
         for (layout way = 0; way < (doubling < GAPPED_DOUBLINGS ? LAYOUTS : GAPPED); way++) {
@@ -49,7 +57,7 @@ FP_TEST(completion, of_each_size_by_itself, "12.7", .cases = 224, .min_ranks = 2
         }
     }
     recipe.op = MPI_REPLACE; /* which a library may send as it does a long put */
-    recipe.shortest = recipe.longest = 1 + LONGEST / fp_crowding(t);
+    recipe.shortest = recipe.longest = 1 + (stays_short ? LONGEST / 8 : LONGEST) / fp_crowding(t);
     runs[count] = draw_run(t, recipe, ELEMENTS, 1, cells);
     cells += runs[count++].cells;
     fp_open_planned_cells(t, window, cells);

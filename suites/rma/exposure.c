@@ -53,6 +53,15 @@ FP_TEST(exposure, access_waits_for_the_target, "12.5", .cases = 144, .min_ranks 
     fp_observe_ints(t, "cells", fp_own_cells(window), access->end);
 }
 
+/* With more ranks than cores, the origin might otherwise be later still than the target. */
+static void await_origin(const fp_window *window, int origin, int target)
+{
+    if (window->comm.rank == origin)
+        FP_CALL(MPI_Send(NULL, 0, MPI_BYTE, target, 0, window->comm.handle));
+    else if (window->comm.rank == target)
+        FP_CALL(MPI_Recv(NULL, 0, MPI_BYTE, origin, 0, window->comm.handle, MPI_STATUS_IGNORE));
+}
+
 /* One origin goes from target to target. A post counts only for the rank and the epoch it is from.
  */
 FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ranks = 2)
@@ -62,7 +71,7 @@ FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ran
     if (!window)
         return;
     int origin = fp_draw(t, window->comm.size), rank = window->comm.rank;
-    int calls = fp_one_in(t, 3) ? 1 : CALLS; /* a lone one may travel with the end of its epoch */
+    int calls = fp_one_in(t, 4) ? 1 : CALLS; /* a lone one may travel with the end of its epoch */
     const int *order = fp_draw_permutation(t, CALLS);
     fp_param(t, "sync", fp_sync_names[FP_PSCW]);
     bool keeps_step = !fp_one_in(t, 3);
@@ -79,6 +88,8 @@ FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ran
                                                                .number = epoch,
                                                                .expected = 10 * epoch + i,
                                                                .is_local = target == origin});
+        if (keeps_step && target != origin)
+            await_origin(window, origin, target);
         if (rank == target) {
             store_late(window, calls, 10 * epoch);
             fp_post_to(window, origin);

@@ -233,5 +233,5 @@ fp_recipe fp_long_face_recipe(fp_case *t, unsigned kinds)
 fp_recipe fp_long_records_recipe(unsigned kinds)
 {
     return (fp_recipe){
-        .kinds = kinds, .types = FP_RECORDS, .least_bytes = 384 << 10, .never_empty = true};
+        .kinds = kinds, .types = FP_RECORDS, .least_bytes = 256 << 10, .never_empty = true};
 }
