@@ -24,7 +24,7 @@ static fp_sync enumerate_sync(fp_case *t, bool *has_requests)
 
 FP_TEST(volume, burst_of_one_call, "12.3", .cases = 200, .min_ranks = 2, .pairwise = true)
 {
-    enum { MOST_GAPPED_CELLS = 2200, MOST_COMBINED_CELLS = 60000 };
+    enum { MOST_GAPPED_CELLS = 2200, MOST_FETCHED_CELLS = 60000 };
     burst size = bursts[fp_enumerate(t, FP_LENGTH(bursts))];
     fp_access_recipe recipe = {.op = MPI_REPLACE, .has_dense_buffers = true};
     recipe.call = FP_PUT + fp_enumerate(t, FP_FETCH_AND_OP - FP_PUT);
@@ -33,9 +33,9 @@ FP_TEST(volume, burst_of_one_call, "12.3", .cases = 200, .min_ranks = 2, .pairwi
     recipe.shortest = 1 + (size.least_cells - 1) / fp_crowding(t);
     recipe.longest = 1 + recipe.shortest * 3 / 2;
     /* A library may take each of these cells by itself. */
-    int most_cells = recipe.has_gaps                ? MOST_GAPPED_CELLS
-                     : recipe.call >= FP_ACCUMULATE ? MOST_COMBINED_CELLS
-                                                    : INT_MAX;
+    int most_cells = recipe.has_gaps                    ? MOST_GAPPED_CELLS
+                     : recipe.call == FP_GET_ACCUMULATE ? MOST_FETCHED_CELLS
+                                                        : INT_MAX;
     bool has_requests;
     fp_sync sync = enumerate_sync(t, &has_requests);
     bool is_chain = recipe.call >= FP_ACCUMULATE && fp_choose_flag(t, "on_one_place", 2);
