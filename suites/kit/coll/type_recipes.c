@@ -81,6 +81,11 @@ static fp_shape enumerate_container(fp_case *t)
     return (fp_shape)(FP_VECTOR + fp_enumerate(t, FP_SUBARRAY - FP_VECTOR + 1));
 }
 
+static fp_shape enumerate_inner(fp_case *t)
+{
+    return (fp_shape)(FP_CONTIGUOUS + fp_enumerate(t, FP_SUBARRAY - FP_CONTIGUOUS + 1));
+}
+
 static fp_shape draw_mostly_like(fp_case *t, fp_shape shape)
 {
     return fp_one_in(t, 3) ? (fp_shape)fp_draw_between(t, FP_VECTOR, FP_SUBARRAY) : shape;
@@ -91,9 +96,7 @@ static fp_layout nest(fp_case *t, fp_type *unit, int units, bool enumerates_inne
     if (units % FP_NESTED_UNITS != 0) /* blocks are cut short on many ranks */
         return make_gapped(t, unit, units);
     fp_shape outer = enumerate_container(t);
-    fp_shape inner = enumerates_inner
-                         ? FP_CONTIGUOUS + fp_enumerate(t, FP_SUBARRAY - FP_CONTIGUOUS + 1)
-                         : draw_mostly_like(t, outer);
+    fp_shape inner = enumerates_inner ? enumerate_inner(t) : draw_mostly_like(t, outer);
     return fp_nested_layout(t, unit, units, outer, inner);
 }
 
