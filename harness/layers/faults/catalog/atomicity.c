@@ -404,6 +404,6 @@ FAULT(synchronisation, dynamic_float_accumulate_reads_before_previous_write, 168
     if (c->window->flavour != MPI_WIN_FLAVOR_DYNAMIC)
         return;
     pending *overwritten = census_of(c, is_reread_too_soon).first;
-    if (fires(overwritten != NULL))
+    if (overwritten && fires(true))
         overwritten->held = false; /* so it is never issued */
 }

@@ -277,7 +277,7 @@ FAULT(synchronisation, completion_notice_overtakes_last_page_of_large_put, 156, 
       "its last 4 KiB")
 {
     pending *p = c->kind == COMPLETE ? census_of(c, is_final_rendezvous_put).first : NULL;
-    if (fires(p != NULL)) {
+    if (p && fires(true)) {
         int count = p->call.target.count;
         shorten(&p->call, count - (int)(4 * KIB / (p->bytes / count)));
     }

@@ -336,8 +336,9 @@ FAULT(synchronisation, put_deferred_in_first_start_takes_next_address, 168, "12.
     if (c->kind != COMPLETE || w->starts != 1 || w->fences + w->locks != 0)
         return;
     pending *deferred = census_of(c, is_put_before_its_like).first;
-    if (fires(deferred != NULL))
-        deferred->call.disp = successor_of(deferred)->call.disp;
+    const pending *next = deferred ? successor_of(deferred) : NULL;
+    if (next && fires(true))
+        deferred->call.disp = next->call.disp;
 }
 
 FAULT(synchronisation, local_flush_refused_once_another_target_is_unlocked, 168, "12.5.3",

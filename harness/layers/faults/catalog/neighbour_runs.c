@@ -380,6 +380,8 @@ FAULT(collective, indexed_halo_of_contiguous_type_gets_first_run_only, 167, "8.6
     MPI_Aint items = 0;
     for (int i = 1; i <= arguments[0]; i++)
         items += arguments[i];
+    if (items == 0)
+        return;
     MPI_Aint first_run = layout_of(block).size / items * arguments[1];
     if (fires(first_run < bytes_of(block)))
         perform_without_bytes(c, block, first_run, bytes_of(block));
