@@ -71,9 +71,8 @@ class Batch:
 
     def run(self, cases: Sequence[Case], advisory: bool) -> None:
         """The cases of known issues run apart, so that they can't harm the others."""
-        # Breakdowns mostly wait, so they come while other batches still have work for the cores.
         groups: dict[tuple[str, bool], list[Case]] = {
-            (kind, primes): [] for kind in ("pass", *reversed(FAILURES)) for primes in (False, True)
+            (kind, primes): [] for kind in ("pass", *FAILURES) for primes in (False, True)
         }
         for case in cases:
             kinds = reversed(FAILURES) if self.issues_of(case) else ()
