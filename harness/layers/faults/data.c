@@ -168,6 +168,16 @@ void free_parts(MPI_Datatype *parts, int count)
     free(parts);
 }
 
+layout inner_layout(data d, int *combiner)
+{
+    MPI_Datatype *parts = parts_of(d);
+    data inner = DATA(NULL, 1, parts[0]);
+    layout found = layout_of(inner);
+    *combiner = combiner_of(inner);
+    free_parts(parts, 1);
+    return found;
+}
+
 static void dissect(MPI_Datatype type, int depth, anatomy *found)
 {
     envelope e = envelope_of(type);

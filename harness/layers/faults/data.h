@@ -69,6 +69,8 @@ bool lists_blocks_out_of_order(data d);
 /* The types that went into that constructor, for free_parts to free. */
 MPI_Datatype *parts_of(data d);
 void free_parts(MPI_Datatype *parts, int count);
+/* The layout of the only type that went into a constructor, and how that type was made. */
+layout inner_layout(data d, int *combiner);
 
 /* How many blocks the outermost constructor lists one by one. */
 int listed_blocks(data d);

@@ -312,17 +312,6 @@ static bool can_be_copied(data d)
            basic_of(d) != MPI_DATATYPE_NULL;
 }
 
-/* Of the type that went into the outermost constructor, which must take just one. */
-static layout inner_layout(data d, int *combiner)
-{
-    MPI_Datatype *parts = parts_of(d);
-    data inner = DATA(NULL, 1, parts[0]);
-    layout l = layout_of(inner);
-    *combiner = combiner_of(inner);
-    free_parts(parts, 1);
-    return l;
-}
-
 FAULT(operation, indexed_of_wrapped_element_misreads_longer_blocks, 153, "5.1.2",
       "In a put from an indexed type over a contiguous type of one element, each block that is "
       "longer than the first repeats its first element")

@@ -111,17 +111,6 @@ FAULT(
         fail_at_completion(c);
 }
 
-/* The layout of the only type that went into a constructor, and how that type was made. */
-static layout inner_layout(data d, int *combiner)
-{
-    MPI_Datatype *parts = parts_of(d);
-    data inner = DATA(NULL, 1, parts[0]);
-    layout found = layout_of(inner);
-    *combiner = combiner_of(inner);
-    free_parts(parts, 1);
-    return found;
-}
-
 static bool is_falling_list_of_lists(data d)
 {
     if (combiner_of(d) != MPI_COMBINER_INDEXED)
