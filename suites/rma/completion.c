@@ -221,6 +221,8 @@ static void check_completion(fp_case *t, medley (*draw)(fp_case *t, unsigned cal
 
     observe_origin(t, &m);
     fp_observe_completed(t, window, ending, fp_own_cells(window), m.cells);
+    if (!(FP_ONLY(sync) & FP_PASSIVE_SYNCS)) /* nothing may arrive later, either */
+        fp_observe_cells(t, window, "cells", m.cells);
 }
 
 FP_TEST(completion, of_every_kind_at_once, "12.7", .cases = 168, .min_ranks = 2, .pairwise = true)
