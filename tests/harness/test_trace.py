@@ -3,8 +3,13 @@
 import csv
 import gzip
 import json
+import re
+import subprocess
+from pathlib import Path
 
 import pytest
+
+ROOT = Path(__file__).parents[2]
 
 
 def slices(ran, rank, stack="lib"):
@@ -83,3 +88,17 @@ def test_a_layer_that_hides_ranks_still_sees_the_calls(user, layer):
 
 def test_the_reference_alone_cannot_be_traced(user):
     assert user.run("--trace", "--stack", "reference").is_refusal("real MPI library")
+
+
+def test_every_call_of_the_suites_that_has_a_request_or_makes_a_communicator_is_traced():
+    def preprocessed(*paths):
+        command = ["cc", "-E", "-P", "-Ireference/include", *paths]
+        return subprocess.check_output(command, cwd=ROOT, text=True)
+
+    declared = r"\bMPI_(\w+) *\([^;]*(?:MPI_Request|MPI_Comm \*)[^;]*;"
+    wanted = set(re.findall(declared, preprocessed("reference/include/mpi.h")))
+    suites = "".join(path.read_text() for path in ROOT.glob("suites/**/*.c"))
+    wanted &= set(re.findall(r"\bMPI_(\w+)\(", suites))
+    layer = preprocessed(*ROOT.glob("harness/layers/trace/*.c"))
+    assert {"Wait", "Comm_dup", "Rput"} <= wanted
+    assert not wanted - set(re.findall(r"\bint MPI_(\w+)\([^;{]*\{", layer))

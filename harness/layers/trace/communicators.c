@@ -7,6 +7,10 @@
 
 TIMED(Comm_dup, (MPI_Comm comm, MPI_Comm *made), (comm, made))
 TIMED(Comm_idup, (MPI_Comm comm, MPI_Comm *made, MPI_Request *request), (comm, made, request))
+#if MPI_VERSION >= 4
+TIMED(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *made, MPI_Request *request),
+      (comm, info, made, request))
+#endif
 MAKES(Comm_dup_with_info, (MPI_Info info), (info))
 MAKES(Comm_split, (int colour, int key), (colour, key))
 MAKES(Comm_split_type, (int type, int key, MPI_Info info), (type, key, info))

@@ -16,6 +16,10 @@ TRACED(Recv, (MESSAGE, MPI_Comm comm, MPI_Status *status), (MESSAGE_ARGUMENTS, c
        MOVED)
 TRACED(Irecv, (MESSAGE, MPI_Comm comm, MPI_Request *request), (MESSAGE_ARGUMENTS, comm, request),
        rank, MOVED)
+TRACED(Send_init, (const MESSAGE, MPI_Comm comm, MPI_Request *request),
+       (MESSAGE_ARGUMENTS, comm, request), rank, MOVED)
+TRACED(Recv_init, (MESSAGE, MPI_Comm comm, MPI_Request *request),
+       (MESSAGE_ARGUMENTS, comm, request), rank, MOVED)
 TRACED(Sendrecv,
        (const MESSAGE, void *into, int in_count, MPI_Datatype in_type, int source, int in_tag,
         MPI_Comm comm, MPI_Status *status),
@@ -40,5 +44,6 @@ TIMED(Testany, (REQUESTS, int *index, int *flag, MPI_Status *status),
       (count, requests, index, flag, status))
 TIMED(Testsome, (REQUESTS, int *done, int indices[], MPI_Status *statuses),
       (count, requests, done, indices, statuses))
+TIMED(Request_free, (MPI_Request * request), (request))
 TIMED(Request_get_status, (MPI_Request request, int *flag, MPI_Status *status),
       (request, flag, status))
