@@ -257,3 +257,16 @@ FAULT(collective, alltoall_ends_darray_at_its_last_element, 175, "8.6.2",
     perform_collective(c);
     PMPI_Type_free(&c->receive.type);
 }
+
+FAULT(collective, allgatherv_sends_dense_item_from_lower_bound, 179, "8.6.1",
+      "MPI_Neighbor_allgatherv of one gapless item that begins after its lower bound of 0 sends "
+      "from the lower bound")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHERV, BLOCKING) || c->send.count != 1 ||
+        c->send.base == MPI_BOTTOM)
+        return;
+    layout l = layout_of(c->send);
+    if (fires(l.size > 0 && l.size == l.true_extent && l.lb == 0 && l.true_lb > 0 &&
+              l.true_lb + l.size <= l.extent && has_real_destination(c)))
+        c->send = (data)DATA(scratch_copy(c->send.base, l.size), (int)l.size, MPI_PACKED);
+}

@@ -161,3 +161,22 @@ FAULT(collective, box_face_types_converted_for_comm_size_only, 167, "8.6.2",
         }
     }
 }
+
+static int find_derived_block(const collective *c, int start)
+{
+    int i = find_filled_block(c, start);
+    while (i >= 0 && !is_derived(block_of(c->receive, i)))
+        i = find_filled_block(c, i + 1);
+    return i;
+}
+
+FAULT(collective, ialltoallw_translates_types_up_to_communicator_size, 183, "8.7.2",
+      "MPI_Ineighbor_alltoallw loses the first block of a derived type whose index is the "
+      "communicator's size or more")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLW, NONBLOCKING) || c->sources <= c->ranks)
+        return;
+    int lost = find_derived_block(c, c->ranks);
+    if (fires(lost >= 0))
+        start_without(c, block_of(c->receive, lost));
+}
