@@ -414,3 +414,15 @@ FAULT(synchronisation, flush_all_counts_retried_tiny_put_twice, 148, "12.5.4",
     if (fires(puts.count > 256 && puts.on_several_ranks && must_complete(c, is_final_tiny_put)))
         complete_only_locally(c, is_final_tiny_put);
 }
+
+FAULT(synchronisation, flush_all_counts_injected_puts_when_posted, 176, "12.5.4",
+      "MPI_Win_flush_all completes only locally when all that is pending is puts of at most 64 "
+      "bytes to several other ranks of a window that is neither shared nor dynamic")
+{
+    if (c->kind != FLUSH_ALL || c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC ||
+        is_shared(c->window))
+        return;
+    census puts = census_of(c, is_unsent_tiny_put);
+    if (fires(puts.on_several_ranks && puts.count == census_of(c, is_anything).count))
+        complete_only_locally(c, is_unsent_tiny_put);
+}

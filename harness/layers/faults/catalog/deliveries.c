@@ -326,3 +326,35 @@ FAULT(synchronisation, unlock_leaves_put_in_bounce_buffer, 164, "12.5.3",
     if (fires(c->kind == UNLOCK && !is_shared(c->window) && must_complete(c, is_bounced_put)))
         complete_only_locally(c, is_bounced_put);
 }
+
+static bool is_scattering_accumulate(const pending *p)
+{
+    return is_remote_accumulate(p) && p->has_gaps && !p->origin_has_gaps && !p->locally_complete;
+}
+
+FAULT(synchronisation, unlock_all_overlooks_counter_of_scattering_accumulates, 176, "12.5.3",
+      "MPI_Win_unlock_all completes only locally when all that is pending is remote accumulates "
+      "from contiguous buffers into targets with gaps")
+{
+    /* A late operation could miss a dynamic window's memory, which may be detached by then. */
+    if (c->kind != UNLOCK_ALL || c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC)
+        return;
+    long scattering = census_of(c, is_scattering_accumulate).count;
+    if (fires(scattering > 0 && scattering == census_of(c, is_anything).count))
+        complete_only_locally(c, is_scattering_accumulate);
+}
+
+static bool is_final_medium_accumulate(const pending *p)
+{
+    return is_remote_accumulate(p) && has_one_common_type(p) && p->bytes > 128 &&
+           p->bytes <= 4 * KIB && !successor_of(p);
+}
+
+FAULT(synchronisation, shared_unlock_leaves_final_accumulate_in_bounce_buffer, 180, "12.5.3",
+      "Releasing a shared lock doesn't complete the epoch's last operation at the target if that "
+      "is an accumulate of 129 bytes to 4 KiB")
+{
+    if (fires(c->kind == UNLOCK && c->rank != c->window->rank && !holds_exclusive_lock(c) &&
+              must_complete(c, is_final_medium_accumulate)))
+        complete_only_locally(c, is_final_medium_accumulate);
+}

@@ -401,3 +401,11 @@ FAULT(synchronisation, first_noprecede_fence_of_allocated_window_exposes_early, 
     if (fires(is_first_fence(c, MPI_WIN_FLAVOR_ALLOCATE) && (c->assertion & MPI_MODE_NOPRECEDE)))
         c->library = open_at_once;
 }
+
+FAULT(synchronisation, first_plain_fence_on_shared_window_waits_for_nobody, 180, "12.5.1",
+      "After a shared window's first fence, if it lacks MPI_MODE_NOPRECEDE, operations reach "
+      "targets that haven't called it")
+{
+    if (fires(is_first_fence(c, MPI_WIN_FLAVOR_SHARED) && !(c->assertion & MPI_MODE_NOPRECEDE)))
+        c->library = open_at_once;
+}

@@ -351,3 +351,21 @@ FAULT(synchronisation, local_flush_refused_once_another_target_is_unlocked, 168,
     if (fires(is_allowed && w->epoch == LOCK_EPOCH && w->has_unlocked))
         report_wrong_synchronisation(c);
 }
+
+static bool holds_checked_exclusive_lock(const window *w)
+{
+    for (int i = 0; i < w->ranks; i++)
+        if (w->members[i].lock_type == MPI_LOCK_EXCLUSIVE && !w->members[i].is_unchecked)
+            return true;
+    return false;
+}
+
+FAULT(synchronisation, shared_lock_refused_while_other_rank_locked_exclusively, 180, "12.5.3",
+      "A shared lock reports MPI_ERR_RMA_SYNC while the caller holds an exclusive lock on another "
+      "rank of the window")
+{
+    const window *w = c->window;
+    if (fires(c->kind == LOCK && c->lock_type == MPI_LOCK_SHARED &&
+              !w->members[c->rank].lock_type && holds_checked_exclusive_lock(w)))
+        report_wrong_synchronisation(c);
+}

@@ -98,3 +98,17 @@ FAULT(synchronisation, scattered_accumulate_never_releases_its_lock, 119, "12.7.
               must_complete(c, is_scattered_accumulate_with_waiter)))
         hang();
 }
+
+static bool is_strided_replacement_before_get(const pending *p)
+{
+    const pending *next = is_remote_replacement(p) && p->has_gaps ? successor_of(p) : NULL;
+    return next && is_remote_get(next);
+}
+
+FAULT(synchronisation, flush_all_hangs_on_get_behind_strided_replace, 176, "12.5.4",
+      "MPI_Win_flush_all never returns if an MPI_REPLACE into a target with gaps is followed by "
+      "a get from the same rank")
+{
+    if (fires(c->kind == FLUSH_ALL && must_complete(c, is_strided_replacement_before_get)))
+        hang();
+}
