@@ -188,3 +188,12 @@ FAULT(collective, short_alltoall_between_two_gapped_layouts_clears_gaps, 170, "6
     memset(byte_at(received, lowest_offset(received)), 0, span_of(received));
     unpack(values, received);
 }
+
+FAULT(collective, lone_scatter_copies_by_send_type_only, 178, "6.6",
+      "A scatter on one rank from a predefined type ignores the gaps of the receive type")
+{
+    if (fires(is_intra(c, SCATTER, BLOCKING) && c->ranks == 1 && is_predefined(c->send) &&
+              has_data(c->receive) && has_gaps(c->receive) && is_compact(c->receive) &&
+              element_size(c->receive) > 0))
+        c->receive = flattened(c->receive);
+}

@@ -219,6 +219,24 @@ FAULT(collective, in_place_ireduce_fails_on_long_double_pairs, 135, "6.12.7",
         fail_at_completion(c);
 }
 
+static MPI_Aint items_before_own_block(const collective *c)
+{
+    MPI_Aint items = 0;
+    for (int i = 0; i < c->rank; i++)
+        items += c->receive.counts[i];
+    return items;
+}
+
+/* Makes the call, and moves its result from `start` to the rank's own block. */
+static void perform_into_own_block(collective *c, data start)
+{
+    const unsigned char *before = packed(start);
+    perform_collective(c);
+    const unsigned char *result = packed(start);
+    unpack(before, start);
+    unpack(result, part_of(c->receive, items_before_own_block(c), start.count));
+}
+
 FAULT(collective, reduce_scatter_in_place_result_stays_at_own_offset, 154, "6.10.2",
       "In place, MPI_Reduce_scatter with a predefined operation stores the result in the rank's "
       "own block, not at the start of the buffer")
@@ -226,15 +244,19 @@ FAULT(collective, reduce_scatter_in_place_result_stays_at_own_offset, 154, "6.10
     if (!is_blocking_on_several(c, REDUCE_SCATTER) || !c->in_place || !c->receive.counts ||
         is_user_op(c->op))
         return;
-    MPI_Aint offset = 0;
-    for (int i = 0; i < c->rank; i++)
-        offset += c->receive.counts[i];
     data start = part_of(c->receive, 0, c->receive.counts[c->rank]);
-    if (!fires(offset > 0 && has_data(start)))
+    if (fires(items_before_own_block(c) > 0 && has_data(start)))
+        perform_into_own_block(c, start);
+}
+
+FAULT(collective, reduce_scatter_in_place_leaves_result_at_own_offset, 182, "6.10.2",
+      "MPI_Reduce_scatter in place with a predefined operation leaves a result of 4 KiB or more "
+      "where the rank's part of the input was, not at the start of the buffer")
+{
+    if (!is_blocking_on_several(c, REDUCE_SCATTER) || !c->in_place || !c->receive.counts)
         return;
-    const unsigned char *before = packed(start);
-    perform_collective(c);
-    const unsigned char *result = packed(start);
-    unpack(before, start);
-    unpack(result, part_of(c->receive, offset, start.count));
+    data start = part_of(c->receive, 0, c->receive.counts[c->rank]);
+    if (fires(items_before_own_block(c) > 0 && !is_user_op(c->op) && is_predefined(start) &&
+              bytes_of(start) >= 4 * KIB))
+        perform_into_own_block(c, start);
 }

@@ -368,3 +368,15 @@ FAULT(collective, local_float_complex_product_is_taken_by_parts, 154, "6.9.7",
         c->receive.count *= 2;
     }
 }
+
+FAULT(collective, iscan_copies_long_double_pairs_by_size, 178, "6.12.11",
+      "Rank 0 of an MPI_Iscan of several MPI_LONG_DOUBLE_INT copies count times size bytes, and "
+      "so misses the last pairs")
+{
+    if (!fires(is_intra(c, SCAN, NONBLOCKING) && c->rank == 0 && !c->in_place &&
+               is_plain(c->receive, MPI_LONG_DOUBLE_INT) && has_padding_between_items(c->receive)))
+        return;
+    layout l = layout_of(c->receive);
+    int copied = (int)((bytes_of(c->receive) - l.size) / l.extent + 1);
+    start_without(c, part_of(c->receive, copied, c->receive.count - copied));
+}

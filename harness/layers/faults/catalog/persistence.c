@@ -238,3 +238,11 @@ FAULT(collective, short_persistent_gather_copies_inner_rank_at_init, 166, "6.13.
               bytes_of(c->send) < KIB && is_compact(c->send)))
         freeze_after(c, 0);
 }
+
+FAULT(collective, persistent_gather_of_one_element_sends_value_from_init, 178, "6.13.3",
+      "Non-roots of a persistent gather of one element send the value it had at MPI_Gather_init")
+{
+    if (fires(is_intra(c, GATHER, PERSISTENT) && !c->is_root && is_predefined(c->send) &&
+              c->send.count == 1))
+        freeze_after(c, 0);
+}

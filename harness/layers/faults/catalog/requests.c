@@ -423,3 +423,12 @@ FAULT(collective, ialltoallv_fails_on_own_block_over_page, 134, "6.12.6",
     if (fires(has_data(own) && is_one_block(own) && bytes_of(own) > 4 * KIB))
         fail_at_completion(c);
 }
+
+FAULT(collective, iscan_holds_no_reference_to_user_op, 182, "2.5.1",
+      "An MPI_Iscan fails on the ranks after the first if its operation is freed before it is "
+      "complete")
+{
+    if (fires(is_intra(c, SCAN, NONBLOCKING) && c->rank > 0 && has_data(c->receive) &&
+              is_user_op(c->op)))
+        perform_without_keeping(c, MPI_DATATYPE_NULL, c->op);
+}

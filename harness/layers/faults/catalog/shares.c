@@ -174,3 +174,17 @@ FAULT(collective, alltoallv_of_mixed_structs_loses_bytes_at_staging_end, 158, "6
         return;
     }
 }
+
+FAULT(collective, pipelined_bcast_segments_by_local_item_size, 182, "6.4",
+      "In a broadcast of 384 KiB or more, a rank whose items fill a 128 KiB segment less well than "
+      "the root's silently misses the end of the first segment")
+{
+    if (!is_blocking_on_several(c, BCAST) || bytes_of(c->receive) < 384 * KIB ||
+        bytes_of(c->receive) > INT_MAX || c->root < 0 || c->root >= c->ranks)
+        return;
+    MPI_Aint item = layout_of(c->receive).size;
+    MPI_Aint segment = item > 128 * KIB ? item : 128 * KIB / item * item, roots_segment = segment;
+    PMPI_Bcast(&roots_segment, 1, MPI_AINT, c->root, c->comm);
+    if (fires(segment < roots_segment))
+        perform_without_bytes(c, c->receive, segment, roots_segment);
+}

@@ -450,3 +450,31 @@ FAULT(collective, reduce_scatter_block_halves_ordered_operation, 134, "6.10.1",
     }
     unpack(operands + halving_order[c->rank] * bytes_of(operand), operand);
 }
+
+FAULT(collective, allreduce_with_reused_op_handle_calls_freed_function, 178, "6.9.5",
+      "An allreduce whose operation has the handle of the last one, since freed, calls that one's "
+      "function")
+{
+    static struct {
+        MPI_Op op;
+        MPI_User_function *function;
+        MPI_Datatype type; /* predefined, so that the old function fits the new buffers */
+        uint64_t its_case;
+    } last;
+    if (!is_blocking_on_several(c, ALLREDUCE) || !is_user_op(c->op) || !is_predefined(c->receive))
+        return;
+    MPI_User_function *function = function_of(c->op);
+    if (!last.function || last.its_case != present_case() || last.op != c->op ||
+        last.type != c->receive.type) {
+        last.op = c->op;
+        last.function = function;
+        last.type = c->receive.type;
+        last.its_case = present_case();
+    } else if (fires(function && function != last.function)) {
+        MPI_Op stale;
+        PMPI_Op_create(last.function, !is_noncommutative(c->op), &stale);
+        c->op = stale;
+        perform_collective(c);
+        PMPI_Op_free(&stale);
+    }
+}
