@@ -222,3 +222,18 @@ FAULT(operation, get_into_subarrays_steps_by_true_extent, 119, "5.1.3",
     perform_operation(c);
     PMPI_Type_free(&c->result.type);
 }
+
+FAULT(operation, get_of_several_subarrays_steps_by_true_extent, 177, "12.3.2",
+      "A get of several subarrays steps by the extent of the part, not of the whole array")
+{
+    if (c->kind != GET || !has_data(c->target) || !has_data(c->result) ||
+        bytes_of(c->result) != bytes_of(c->target) || c->target.count < 2 ||
+        combiner_of(c->target) != MPI_COMBINER_SUBARRAY)
+        return;
+    layout l = layout_of(c->target);
+    if (fires(l.true_extent < l.extent &&
+              window_has(c, lowest_offset(c->target), span_of(c->target)))) {
+        c->target.type = resized_to_true_extent(c->target);
+        perform_with_new_target(c);
+    }
+}

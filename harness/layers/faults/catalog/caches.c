@@ -346,3 +346,15 @@ FAULT(operation, pages_of_short_gets_exhaust_registrations, 115, "12.3.2",
     else if (fires(true))
         refuse_and_raise(c, MPI_ERR_INTERN);
 }
+
+FAULT(operation, large_transfer_deferred_for_a_connection_moves_nothing, 181, "12.3",
+      "A put or get of over 16 KiB moves nothing if it is the first operation, in a first and "
+      "passive epoch, on a rank's only window")
+{
+    const window *w = c->window;
+    bool unconnected = w->older_windows == 0 && is_newest(w) && !w->follows_a_free &&
+                       w->posts == 0 && is_first_operation_under_first_lock(w);
+    if (fires(!is_atomic(c) && is_remote(c) && unconnected && !is_shared(w) && is_array(c) &&
+              bytes_of(c->target) > 16 * KIB))
+        skip_operation(c);
+}

@@ -435,3 +435,23 @@ FAULT(operation, get_fills_blocks_up_to_whole_words, 73, "12.3.2",
     for (int i = 0; i < shape.blocks - 1; i++)
         memset(byte_at(c->result, i * stride + block), STALE_BYTE, excess);
 }
+
+FAULT(operation, origin_extent_of_one_element_is_ignored, 177, "12.3.1",
+      "A put of several items resized to one element's extent reads them as if not resized")
+{
+    if (c->kind != PUT || !has_data(c->target) || !has_data(c->origin) ||
+        bytes_of(c->origin) != bytes_of(c->target) || c->origin.count < 2 ||
+        combiner_of(c->origin) != MPI_COMBINER_RESIZED)
+        return;
+    layout l = layout_of(c->origin);
+    MPI_Aint room = c->origin.count * l.true_extent;
+    if (fires(l.extent > 0 && l.extent == element_size(c->origin) && l.true_extent > l.extent &&
+              is_compact(c->origin) && room <= 16 * MIB)) {
+        /* The wider reading goes past the program's buffer, so it is given a roomier copy. */
+        void *copy = memcpy(scratch(room), byte_at(c->origin, l.true_lb), span_of(c->origin));
+        c->origin.base = (void *)((MPI_Aint)copy - l.true_lb);
+        c->origin.type = resized_to_true_extent(c->origin);
+        perform_operation(c);
+        PMPI_Type_free(&c->origin.type);
+    }
+}

@@ -308,3 +308,22 @@ FAULT(operation, put_scales_by_element_not_by_larger_unit, 145, "12.3.1",
     c->disp = 0;
     perform_with_new_target(c);
 }
+
+FAULT(operation, rank_without_memory_cannot_read_rank_zero, 177, "12.2.2",
+      "A rank that allocated an empty window takes rank 0's for empty too when it reads from it")
+{
+    const window *w = c->window;
+    if (fires((c->kind == GET || c->kind == FETCH_AND_OP) && c->rank == 0 &&
+              w->flavour == MPI_WIN_FLAVOR_ALLOCATE && w->members[w->rank].size == 0 &&
+              fits_in_window(c)))
+        refuse_and_raise(c, MPI_ERR_RMA_RANGE);
+}
+
+FAULT(operation, one_byte_put_to_dynamic_window_is_lost, 177, "12.2.4",
+      "A put of a single byte to another rank's attached memory is lost")
+{
+    if (fires(c->kind == PUT && c->window->flavour == MPI_WIN_FLAVOR_DYNAMIC && is_remote(c) &&
+              has_data(c->target) && has_data(c->origin) &&
+              bytes_of(c->origin) == bytes_of(c->target) && bytes_of(c->target) == 1))
+        skip_operation(c);
+}

@@ -120,3 +120,16 @@ FAULT(operation, short_atomic_read_returns_staged_operand, 165, "12.3.4",
         skip_operation(c);
     }
 }
+
+FAULT(operation, short_put_fills_the_rest_of_its_target_buffer, 181, "12.3.1",
+      "A put to another rank with fewer elements than its target count writes zeros over the rest")
+{
+    if (!fires(c->kind == PUT && is_remote(c) && is_predefined(c->origin) &&
+               c->origin.type == c->target.type && c->origin.count < c->target.count &&
+               element_size(c->origin) > 0 &&
+               window_has(c, lowest_offset(c->target), span_of(c->target))))
+        return;
+    data padded = blank_like(c->target);
+    memcpy(padded.base, c->origin.base, bytes_of(c->origin));
+    c->origin = padded;
+}

@@ -326,3 +326,45 @@ FAULT(operation, padded_struct_split_between_fragments_restarts, 149, "12.3.1",
     c->origin = c->target; /* the origin's own entries may overlap */
     send_instead(c, bytes);
 }
+
+typedef struct {
+    MPI_Aint first, bytes;
+} stretch;
+
+/* In a packed array of structs of predefined members: the element that a cut divides, if any. */
+static stretch element_across(data d, MPI_Aint cut)
+{
+    const int *a = recipe_of(d).integers;
+    MPI_Datatype *parts = parts_of(d);
+    MPI_Aint rest = cut % layout_of(d).size;
+    stretch found = {0};
+    for (int i = 0; i < a[0] && rest > 0; i++) {
+        MPI_Aint size = bytes_of((data)DATA(NULL, 1, parts[i]));
+        if (rest < size * a[1 + i] && rest % size != 0)
+            found = (stretch){cut - rest % size, size};
+        rest -= size * a[1 + i];
+    }
+    free_parts(parts, a[0]);
+    return found;
+}
+
+FAULT(operation, struct_member_cut_by_a_segment_arrives_as_zero, 181, "12.3.1",
+      "In a put of mixed structs to another rank, the first member to straddle the end of one of "
+      "the first three 8 KiB segments arrives as zero")
+{
+    if (c->kind != PUT || !is_remote(c) || !has_data(c->origin) || bytes_of(c->origin) <= 8 * KIB ||
+        span_of(c->origin) > 64 * MIB)
+        return;
+    struct_members members = members_of(c->origin);
+    if (members.predefined < 2 || members.derived > 0)
+        return;
+    stretch lost = {0};
+    for (MPI_Aint cut = 8 * KIB; cut <= 24 * KIB && cut < bytes_of(c->origin) && lost.bytes == 0;
+         cut += 8 * KIB)
+        lost = element_across(c->origin, cut);
+    if (!fires(lost.bytes > 0))
+        return;
+    unsigned char *bytes = packed(c->origin);
+    memset(bytes + lost.first, 0, lost.bytes);
+    send_instead(c, bytes);
+}

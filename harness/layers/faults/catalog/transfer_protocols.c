@@ -202,3 +202,37 @@ FAULT(operation, full_segment_list_abandons_rest_of_vector, 169, "12.3.1",
     PMPI_Type_create_hindexed_block(kept, v.length, starts, c->origin.type, &c->target.type);
     perform_with_new_target(c);
 }
+
+FAULT(operation, segmented_get_of_double_complex_fails, 177, "12.3.2",
+      "A get of over 16 KiB of double complex fails, since its segments don't hold whole elements")
+{
+    if (fires(c->kind == GET && is_remote(c) && is_plain(c->target, MPI_C_DOUBLE_COMPLEX) &&
+              has_data(c->result) && bytes_of(c->result) == bytes_of(c->target) &&
+              bytes_of(c->target) > 16 * KIB))
+        refuse_and_raise(c, MPI_ERR_INTERN);
+}
+
+FAULT(operation, fragment_that_splits_a_block_end_makes_get_skip_a_gap, 181, "12.3.2",
+      "If a get's first fragment of 8252 bytes ends inside the last element of a block of its "
+      "vector, all later blocks land one gap too early")
+{
+    enum { FRAGMENT = 8252 };
+    if (c->kind != GET || !is_remote(c) || !has_data(c->result) || bytes_of(c->result) <= FRAGMENT)
+        return;
+    vector_shape v = strided_shape(c->result);
+    if (v.blocks == 0)
+        return;
+    int element = (int)element_size(c->result), begun = FRAGMENT / element + 1;
+    if (!fires(FRAGMENT % element != 0 && begun % v.length == 0 && begun / v.length < v.blocks &&
+               is_compact(c->result) && span_of(c->result) <= 256 * MIB))
+        return;
+    int *places = scratch(v.blocks * sizeof *places);
+    for (int i = 0; i < v.blocks; i++)
+        places[i] = i * v.stride - (i < begun / v.length ? 0 : v.stride - v.length);
+    PMPI_Type_create_indexed_block(v.blocks, v.length, places, basic_of(c->result),
+                                   &c->result.type);
+    PMPI_Type_commit(&c->result.type);
+    c->result.count = 1;
+    perform_operation(c);
+    PMPI_Type_free(&c->result.type);
+}
