@@ -227,6 +227,13 @@ FP_TEST(datatypes, many_short_items, "5.1.11", .cases = 640, .min_ranks = 2, .pa
     fp_check_collective(t, fp_many_items_recipe(t, FP_MOVING_KINDS));
 }
 
+/* A pipeline that cuts between items cuts in other places on a rank whose items are longer. */
+FP_TEST(datatypes, long_data_in_unlike_items, "5.1.11", .cases = 12, .min_ranks = 2)
+{
+    unsigned forwarding = FP_ONLY(FP_BCAST) | FP_KINDS(FP_ALLGATHER, FP_ALLGATHERV);
+    fp_check_collective(t, fp_odd_items_recipe(t, forwarding));
+}
+
 /* Algorithms for long messages treat a type without gaps as bytes, and must find the first. */
 FP_TEST(datatypes, shifted_without_gaps, "5.1.8", .cases = 180)
 {

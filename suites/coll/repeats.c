@@ -220,6 +220,29 @@ FP_TEST(repeats, handles_come_and_go, "5.1.9", .cases = 64)
         fp_check_fleeting_handles(t, &party, (fp_recipe){.kinds = FP_DATA_KINDS});
 }
 
+/* Each operation may get the handle of the one before, and nothing else tells the calls apart. */
+FP_TEST(repeats, operations_come_and_go, "6.9.5", .cases = 72, .pairwise = true)
+{
+    enum { CALLS = 3 };
+    fp_recipe recipe = {
+        .kinds = FP_REDUCING_KINDS, .forms = FP_ANY_FORM, .ops = FP_USER_OP, .never_empty = true};
+    recipe.elements = fp_draw_between(t, 1, MOST_ELEMENTS);
+    fp_party party;
+    if (!fp_choose_party(t, 1, &party) || !fp_may_support(t, recipe))
+        return;
+    fp_collective call = fp_choose_collective(t, &party, recipe);
+    if (!fp_has_forms(t, call.form == FP_PERSISTENT, false))
+        return;
+    FP_DESCRIBE(t, "%d times; each operation is freed, and the next has the other function", CALLS);
+    for (int i = 0; i < CALLS; i++) {
+        fp_collective_op *op = fp_prepare_loaded(t, call, i + 1);
+        fp_run_prepared(t, op);
+        fp_drop_collective_handles(op);
+        call.reduction = fp_other_user_reduction(call.reduction);
+        fp_param(t, "op", call.reduction.name);
+    }
+}
+
 /* Each communicator may get the handle and the context of the one before, with other ranks. */
 FP_TEST(repeats, communicators_come_and_go, "7.4.3", .cases = 32, .min_ranks = 2)
 {

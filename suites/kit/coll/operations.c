@@ -286,11 +286,9 @@ void fp_free_collective_handles(fp_case *t, fp_collective_op *op)
         for (int i = 0; i < op->passed[direction].block_count; i++)
             fp_free_handle(t, op->passed[direction].blocks[i].type);
     fp_drop_collective_handles(op);
-    if (op->op && !op->call.reduction.predefined) { /* another function, which may get its slot */
-        fp_reduction other = op->call.reduction;
-        other.commutes = !other.commutes;
-        fp_op_handle(t, other, op->passed[FP_SEND].each.type, op->call.has_wide_op);
-    }
+    if (op->op && !op->call.reduction.predefined) /* another function, which may get its slot */
+        fp_op_handle(t, fp_other_user_reduction(op->call.reduction), op->passed[FP_SEND].each.type,
+                     op->call.has_wide_op);
 }
 
 void fp_call_collective(fp_case *t, fp_collective_op *op)

@@ -105,6 +105,8 @@ fp_recipe fp_long_item_recipe(fp_case *t, unsigned kinds);
 
 /* The same with fp_many_items_layout. */
 fp_recipe fp_many_items_recipe(fp_case *t, unsigned kinds);
+/* The same with over half a megabyte, in items of 3, 5 or 7 elements. */
+fp_recipe fp_odd_items_recipe(fp_case *t, unsigned kinds);
 
 /* For those of the kinds that have displacements and one type: the blocks are tiles of a matrix. */
 fp_recipe fp_tile_recipe(fp_case *t, unsigned kinds);

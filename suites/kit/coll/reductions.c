@@ -134,13 +134,25 @@ static void commutative_c(void *in, void *inout, MPI_Count *count, MPI_Datatype 
 }
 #endif
 
+static const char *name_of_function(bool commutes)
+{
+    return commutes ? "user_commutative" : "user_ordered";
+}
+
+fp_reduction fp_other_user_reduction(fp_reduction reduction)
+{
+    reduction.commutes = !reduction.commutes;
+    reduction.name = name_of_function(reduction.commutes);
+    return reduction;
+}
+
 static fp_reduction choose_user_reduction(fp_case *t, bool commutes)
 {
     const MPI_Datatype types[] = {MPI_UNSIGNED,  MPI_INT,           MPI_UINT64_T,
                                   MPI_LONG,      MPI_UNSIGNED_CHAR, MPI_UNSIGNED_SHORT,
                                   MPI_SHORT_INT, MPI_LONG_INT,      MPI_DOUBLE};
     fp_reduction reduction = {.commutes = commutes ? fp_draw_true(t) : 0, .values = FP_ANY_VALUES};
-    reduction.name = reduction.commutes ? "user_commutative" : "user_ordered";
+    reduction.name = name_of_function(reduction.commutes);
     fp_param(t, "op", reduction.name);
     if (fp_one_in(t, 4)) {
         reduction.basic = fp_choose_basic(t, FP_ANY_GROUP & ~FP_LOGICAL);

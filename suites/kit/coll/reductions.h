@@ -30,6 +30,9 @@ fp_reduction fp_choose_reduction(fp_case *t, fp_op_choice choice, int terms);
 /* The same for MPI_SUM of a given type. */
 fp_reduction fp_sum_of(fp_case *t, const fp_basic *basic, int terms);
 
+/* A user's reduction with the other of the two functions. Sets nothing. */
+fp_reduction fp_other_user_reduction(fp_reduction reduction);
+
 /* The handle for use with `type`. A user's operation is freed when the case ends, unless the caller
  * has freed it by then. With `large_count` it comes from MPI_Op_create_c. */
 MPI_Op *fp_op_handle(fp_case *t, fp_reduction reduction, fp_type *type, bool large_count);

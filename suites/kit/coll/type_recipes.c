@@ -211,6 +211,33 @@ fp_recipe fp_many_items_recipe(fp_case *t, unsigned kinds)
                        .never_empty = true};
 }
 
+static fp_layout make_odd_items(fp_case *t, fp_type *unit, int units)
+{
+    int each = 1 + 2 * fp_draw_between(t, 1, 3);
+    fp_type *item = fp_one_in(t, 4) ? fp_strided_type(t, FP_VECTOR, unit, each, 1, 2 * unit->extent)
+                                    : fp_strided_type(t, FP_CONTIGUOUS, unit, 1, each, 0);
+    return (fp_layout){item, units / each};
+}
+
+fp_recipe fp_odd_items_recipe(fp_case *t, unsigned kinds)
+{
+    enum {
+        DIVISIBLE = 3 * 5 * 7,
+        IN_HALF_A_MEGABYTE = 1 + (512 << 10) / (DIVISIBLE * sizeof(double))
+    };
+    const fp_basic *basic = fp_find_basic(MPI_DOUBLE);
+    fp_param_basic(t, basic);
+    int groups = IN_HALF_A_MEGABYTE + fp_draw(t, IN_HALF_A_MEGABYTE / 2);
+    return (fp_recipe){.kinds = kinds,
+                       .types = FP_SPACED_TYPES,
+                       .basic = basic,
+                       .make_layout = make_odd_items,
+                       .elements = DIVISIBLE * (1 + groups / fp_crowding(t)),
+                       .spaces_one = true,
+                       .is_uniform = true,
+                       .never_empty = true};
+}
+
 fp_recipe fp_tile_recipe(fp_case *t, unsigned kinds)
 {
     const unsigned with_lists = FP_LISTING_KINDS | FP_NEIGHBOR_LISTING_KINDS,
