@@ -4,8 +4,18 @@
 #include "rma/endings.h"
 
 enum { ONE, GAPPED, MEDIUM, LONG, SIZES };
-/* The calls without a request, in each size that they can have. */
-enum { KINDS = (FP_FETCH_AND_OP - FP_PUT) * SIZES + FP_CALLS - FP_FETCH_AND_OP };
+
+/* The calls without a request. Libraries send those that replace or only read by other routes. */
+static const struct {
+    fp_call call;
+    bool is_sum;
+    int sizes; /* it has the first so many */
+} routes[] = {{FP_PUT, false, SIZES},         {FP_GET, false, SIZES},
+              {FP_ACCUMULATE, true, SIZES},   {FP_GET_ACCUMULATE, true, SIZES},
+              {FP_ACCUMULATE, false, LONG},   {FP_GET_ACCUMULATE, false, 1},
+              {FP_FETCH_AND_OP, true, 1},     {FP_FETCH_AND_OP, false, 1},
+              {FP_COMPARE_AND_SWAP, false, 1}};
+enum { KINDS = 4 * SIZES + LONG + 4 }; /* each route in each of its sizes */
 enum { MOST_ACCESSES = KINDS * KINDS + 1, LONG_CELLS = 3000 };
 
 typedef struct {
@@ -53,12 +63,12 @@ static medley draw_medley(fp_case *t, unsigned calls)
 static void add_kind(fp_case *t, medley *m, int kind)
 {
     static const int cells[SIZES] = {[ONE] = 1, [GAPPED] = 3, [MEDIUM] = 100, [LONG] = LONG_CELLS};
-    int call = FP_PUT + kind / SIZES, size = kind % SIZES;
-    if (call >= FP_FETCH_AND_OP) {
-        call += size;
-        size = ONE;
-    }
-    fp_access_recipe recipe = {.call = (fp_call)call, .op = MPI_SUM, .number = m->count};
+    int route = 0, size = kind;
+    while (size >= routes[route].sizes)
+        size -= routes[route++].sizes;
+    fp_access_recipe recipe = {.call = routes[route].call, .op = MPI_SUM, .number = m->count};
+    if (!routes[route].is_sum)
+        recipe.op = recipe.call == FP_ACCUMULATE ? MPI_REPLACE : MPI_NO_OP;
     recipe.shortest = recipe.longest = 1 + (cells[size] - 1) / (size == LONG ? fp_crowding(t) : 1);
     recipe.has_gaps = size == GAPPED;
     recipe.has_dense_target = recipe.has_dense_buffers = size != GAPPED;

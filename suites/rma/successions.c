@@ -1,8 +1,7 @@
 /* Each of several operations comes straight after each other one, on cells of its own. */
 #include "fencepost.h"
-#include "rma/endings.h"
 
-static void check_every_succession(fp_case *t, fp_window *window, fp_ending ending,
+static void check_every_succession(fp_case *t, fp_window *window, fp_sync sync,
                                    const fp_access_recipe *kinds, int kind_count)
 {
     int count = 2 * kind_count * kind_count, cells = 0;
@@ -21,30 +20,23 @@ static void check_every_succession(fp_case *t, fp_window *window, fp_ending endi
     fp_open_planned_cells(t, window, cells);
     fp_number_cells(window, cells);
 
-    fp_begin_epoch_to(window, ending.sync, target);
-    for (int i = 0; i < count; i++)
-        fp_issue_access(t, &accesses[i], window, target);
-    fp_complete_by(window, ending, target);
+    fp_accesses_in_an_epoch(t, accesses, count, window, sync, target);
 
-    for (int i = 0; i < count; i++) {
-        fp_await_access(&accesses[i]);
-        fp_observe_access(t, &accesses[i]);
-    }
-    fp_observe_completed(t, window, ending, fp_own_cells(window), cells);
+    fp_observe_cells(t, window, "cells", cells);
 }
 
 FP_TEST(sequences, every_call_after_every_other, "12.3", .cases = 20, .pairwise = true)
 {
-    fp_ending ending = {.sync = fp_choose_sync(t, FP_ONLY(fp_enumerate(t, FP_FLUSH)))};
+    fp_sync sync = fp_choose_sync(t, FP_ONLY(fp_enumerate(t, FP_FLUSH)));
     fp_window *window = fp_plan_cells(t, 1);
     if (!window)
         return;
     fp_access_recipe kinds[FP_CALLS];
     int count = 0;
     for (fp_call call = 0; call < FP_CALLS; call++)
-        if (fp_calls_under(ending.sync) & FP_ONLY(call))
+        if (fp_calls_under(sync) & FP_ONLY(call))
             kinds[count++] = (fp_access_recipe){.call = call, .op = MPI_SUM};
-    check_every_succession(t, window, ending, kinds, count);
+    check_every_succession(t, window, sync, kinds, count);
 }
 
 /* Libraries route by operation and layout too, and one path may leave another blocked. */
@@ -52,40 +44,16 @@ FP_TEST(sequences, unlike_calls_back_to_back, "12.3", .cases = 80, .pairwise = t
 {
     enum { KINDS = 5 };
     const MPI_Op ops[] = {MPI_SUM, MPI_REPLACE, MPI_MAX, MPI_BXOR, MPI_NO_OP};
-    fp_ending ending = {.sync = fp_choose_sync(t, FP_ONLY(fp_enumerate(t, FP_FLUSH)))};
+    fp_sync sync = fp_choose_sync(t, FP_ONLY(fp_enumerate(t, FP_FLUSH)));
     fp_window *window = fp_plan_cells(t, 1);
     if (!window)
         return;
-    unsigned calls = fp_calls_under(fp_one_in(t, 3) ? ending.sync : FP_FENCE);
+    unsigned calls = fp_calls_under(fp_one_in(t, 3) ? sync : FP_FENCE);
     fp_access_recipe kinds[KINDS];
     for (fp_access_recipe *kind = kinds; kind < kinds + KINDS; kind++) {
         *kind = (fp_access_recipe){.call = fp_draw_call(t, calls)};
         kind->op = ops[fp_draw(t, FP_LENGTH(ops) - ((FP_ONLY(kind->call) & FP_ACCUMULATES) != 0))];
         kind->shortest = kind->longest = fp_one_in(t, 4) ? 1 : fp_draw_between(t, 2, 6);
     }
-    check_every_succession(t, window, ending, kinds, KINDS);
-}
-
-/* The commonest routes, which the test above meets only by chance, and completed in every way. */
-FP_TEST(sequences, every_route_after_every_other, "12.3", .cases = 56, .min_ranks = 2,
-        .pairwise = true, .enough_ranks = 2)
-{
-    enum { ROUTES = 5, KINDS = 2 * ROUTES - 1, FEW = 3 };
-    const fp_access_recipe routes[ROUTES] = {{.call = FP_PUT},
-                                             {.call = FP_GET},
-                                             {.call = FP_ACCUMULATE, .op = MPI_SUM},
-                                             {.call = FP_ACCUMULATE, .op = MPI_REPLACE},
-                                             {.call = FP_GET_ACCUMULATE, .op = MPI_NO_OP}};
-    fp_ending ending = fp_enumerate_ending(t);
-    fp_window *window = fp_plan_cells(t, 2);
-    if (!window)
-        return;
-    fp_access_recipe kinds[KINDS]; /* each without gaps, and all but the last with them */
-    for (int i = 0; i < KINDS; i++) {
-        kinds[i] = routes[i / 2];
-        kinds[i].shortest = kinds[i].longest = FEW;
-        kinds[i].has_gaps = i % 2;
-        kinds[i].has_dense_target = !kinds[i].has_gaps;
-    }
-    check_every_succession(t, window, ending, kinds, KINDS);
+    check_every_succession(t, window, sync, kinds, KINDS);
 }
