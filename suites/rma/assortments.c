@@ -86,6 +86,20 @@ FP_TEST(assortments, long_vectors, "5.1.2", .cases = 16, .min_ranks = 2, .pairwi
         (9 << 10) / fp_crowding(t));
 }
 
+/* A library may copy a block by words or by lines, and then has some bytes left over. */
+FP_TEST(assortments, blocks_of_odd_bytes, "5.1.2", .cases = 24, .pairwise = true, .enough_ranks = 2)
+{
+    static const unsigned sides[] = {FP_ORIGIN, FP_TARGET, FP_ORIGIN | FP_TARGET};
+    fp_transfer_recipe recipe = {
+        .layout = FP_FEW_BLOCKS, .layouts = 16, .takes_turns = true, .options = FP_THOROUGH};
+    recipe.derived = sides[fp_enumerate(t, FP_LENGTH(sides))];
+    recipe.calls = fp_one_in(t, 3) ? FP_PLAIN_CALLS : PUT_AND_GET;
+    recipe.pairing.op = fp_find_op(MPI_BXOR);
+    recipe.pairing.basic = fp_find_basic(fp_one_in(t, 4) ? MPI_SHORT : MPI_BYTE);
+    fp_param_basic(t, recipe.pairing.basic);
+    fp_play_transfer(t, recipe);
+}
+
 /* A library lists only so many blocks at a time, and has to go on from within an item. */
 FP_TEST(assortments, many_short_items, "5.1.11", .cases = 64, .min_ranks = 2, .pairwise = true,
         .enough_ranks = 2)

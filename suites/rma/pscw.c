@@ -97,6 +97,50 @@ FP_TEST(pscw, test_returns_at_once, "12.5.2", .cases = 24, .min_ranks = 2)
     fp_observe_cells(t, window, "cells", MOST_ORIGINS);
 }
 
+static void test_in_vain(fp_case *t, const fp_window *window, bool *is_exposed)
+{
+    int is_over = 0;
+    if (*is_exposed)
+        FP_CALL(MPI_Win_test(window->handle, &is_over));
+    *is_exposed &= FP_CHECK(t, !is_over, "MPI_Win_test ended the epoch before its origin had");
+}
+
+/* Nobody completes before the barrier, so MPI_Win_test says no until then. */
+FP_TEST(pscw, vain_tests_change_nothing, "12.5.2", .cases = 32)
+{
+    enum { AFTER_POST = 1, AFTER_START = 2, AFTER_ACCESS = 4, ANYWHERE = 7 };
+    int places = 1 + fp_enumerate(t, ANYWHERE);
+    fp_window *window = fp_open_cells(t, 1, FP_SMALL_CELLS);
+    if (!window)
+        return;
+    fp_comm comm = window->comm;
+    int target = (comm.rank + 1) % comm.size;
+    fp_param(t, "sync", fp_sync_names[FP_PSCW]);
+    FP_DESCRIBE(t, "a ring: post%s, start%s, operation%s, barrier, complete, wait",
+                places & AFTER_POST ? ", test" : "", places & AFTER_START ? ", test" : "",
+                places & AFTER_ACCESS ? ", test" : "");
+
+    for (int epochs = fp_choose_int(t, "epochs", 1, 3); epochs > 0; epochs--) {
+        fp_access *access = fp_draw_small_access(t, window, FP_PSCW);
+        bool is_exposed = true;
+        post(t, window, (comm.rank + comm.size - 1) % comm.size, 1);
+        if (places & AFTER_POST)
+            test_in_vain(t, window, &is_exposed);
+        fp_start_on(window, target);
+        if (places & AFTER_START)
+            test_in_vain(t, window, &is_exposed);
+        fp_issue_access(t, access, window, target);
+        if (places & AFTER_ACCESS)
+            test_in_vain(t, window, &is_exposed);
+        FP_CALL(MPI_Barrier(comm.handle));
+        FP_CALL(MPI_Win_complete(window->handle));
+        if (is_exposed)
+            FP_CALL(MPI_Win_wait(window->handle));
+        fp_observe_access(t, access);
+        fp_observe_ints(t, "cells", fp_own_cells(window), FP_SMALL_CELLS);
+    }
+}
+
 /* Each rank is exposed to the one before and accesses the next. Nothing ties its two epochs. */
 FP_TEST(pscw, epochs_in_any_order, "12.5.2", .cases = 48, .min_ranks = 2)
 {

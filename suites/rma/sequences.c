@@ -419,11 +419,12 @@ FP_TEST(sequences, parts_of_an_earlier_range, "12.3", .cases = 64, .min_ranks = 
     enum { ROUNDS = 5, PAGE_CELLS = 1024, CELLS = 12 * PAGE_CELLS };
     fp_access_recipe recipe = {.op = MPI_SUM, .has_dense_target = true, .has_dense_buffers = true};
     recipe.call = (fp_call)fp_enumerate(t, FP_FETCH_AND_OP);
+    bool flushes = fp_enumerate(t, 2);
     fp_window *window = fp_plan_cells(t, 2);
     if (!window)
         return;
-    fp_sync sync = fp_choose_sync(t, fp_syncs_for(recipe.call) & ~FP_ONLY(FP_FLUSH));
-    bool flushes = (FP_ONLY(sync) & FP_PASSIVE_SYNCS) && fp_one_in(t, 2);
+    unsigned syncs = flushes ? FP_PASSIVE_SYNCS : fp_syncs_for(recipe.call);
+    fp_sync sync = fp_choose_sync(t, syncs & ~FP_ONLY(FP_FLUSH));
     FP_DESCRIBE(t, "%s each of these, whose buffers are parts of one array:",
                 flushes ? "with a flush after" : "or rather one for");
     int target = (window->comm.rank + 1) % window->comm.size;
@@ -433,12 +434,20 @@ FP_TEST(sequences, parts_of_an_earlier_range, "12.3", .cases = 64, .min_ranks = 
     fp_open_planned_cells(t, window, CELLS);
     fp_number_cells(window, CELLS);
 
+    int first_start = 0, first_cell = 0, first_count = CELLS;
     for (int round = 0; round < ROUNDS; round++) {
         recipe.shortest = round == 0 ? 2 * CELLS / 3 : PAGE_CELLS;
         recipe.longest = round == 0 || round == ROUNDS - 1 ? CELLS : CELLS / 4;
         fp_access *access = fp_draw_access(t, recipe);
-        int start = fp_draw(t, CELLS - access->count + 1);
-        access->first = fp_draw(t, CELLS - access->count + 1);
+        bool stays_within = round < ROUNDS - 2;
+        int places = (stays_within ? first_count : CELLS) - access->count + 1;
+        int start = stays_within * first_start + fp_draw(t, places);
+        access->first = stays_within * first_cell + fp_draw(t, places);
+        if (round == 0) {
+            first_start = start;
+            first_cell = access->first;
+            first_count = access->count;
+        }
         FP_DESCRIBE(t, "  but from cell %d, and from int %d of the array", access->first, start);
         access->values = array + start;
         access->fetched = fetched + start;

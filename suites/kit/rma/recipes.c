@@ -75,9 +75,9 @@ void fp_play_epochs(fp_case *t, fp_epochs_recipe recipe)
 
 enum { UNLIKE_BLOCK_UNITS = 60 }; /* which every block length divides */
 
-static fp_layout draw_blocks(fp_case *t, fp_type *unit, int units)
+static fp_layout draw_blocks(fp_case *t, fp_type *unit, int units, int longest, int widest_gap)
 {
-    int length = fp_draw_between(t, 1, 6), gap = fp_draw_between(t, 1, 3);
+    int length = fp_draw_between(t, 1, longest), gap = fp_draw_between(t, 1, widest_gap);
     while (units % length != 0)
         length--;
     fp_shape shape = fp_one_in(t, 3) ? FP_HVECTOR : FP_VECTOR;
@@ -127,7 +127,9 @@ static fp_layout make_derived(fp_case *t, const fp_transfer_recipe *recipe, unsi
     case FP_SIBLINGS:
         return fp_sibling_layout(t, unit, units / FP_SIBLING_UNITS, recipe->shape);
     case FP_UNLIKE_BLOCKS:
-        return draw_blocks(t, unit, units);
+        return draw_blocks(t, unit, units, 6, 3);
+    case FP_FEW_BLOCKS:
+        return draw_blocks(t, unit, units, units / 2, 9);
     default:
         return fp_derived_layout(t, role, unit, units);
     }
@@ -195,12 +197,20 @@ static int draw_divisible(fp_case *t, int least)
            factor;
 }
 
+static int draw_few_blocks_units(fp_case *t)
+{
+    int blocks = fp_draw_between(t, 2, 6);
+    return blocks * fp_draw_between(t, 3, 70);
+}
+
 static fp_transfer choose_transfer(fp_case *t, const fp_transfer_recipe *recipe, fp_call call)
 {
     const fp_basic *basic = recipe->pairing.basic;
     fp_type *unit = basic ? fp_basic_type(t, basic) : fp_choose_record(t);
     int units = 1;
-    if (recipe->units)
+    if (recipe->layout == FP_FEW_BLOCKS)
+        units = draw_few_blocks_units(t);
+    else if (recipe->units)
         units = recipe->layouts ? draw_divisible(t, recipe->units) : recipe->units;
     else if (is_long(recipe))
         units = enumerate_long_units(t, unit);
