@@ -259,3 +259,17 @@ FAULT(topology_call, neighbors_refuses_spare_room_for_weighted_sources, 175, "8.
     if (fires(a.weighted && a.in.count > 0 && c->in.count > a.in.count))
         refuse_topology_call(c, MPI_ERR_ARG);
 }
+
+FAULT(topology_call, isolated_rank_takes_unweighted_for_weights, 191, "8.5.5",
+      "A rank without edges that gave MPI_UNWEIGHTED to MPI_Dist_graph_create_adjacent is told "
+      "that the graph is weighted")
+{
+    if (c->kind != DIST_GRAPH_NEIGHBORS_COUNT || !c->weighted_out ||
+        !was_made_by(c->comm, DIST_GRAPH_CREATE_ADJACENT))
+        return;
+    adjacency a = adjacency_in(c->comm);
+    if (!fires(!a.weighted && a.in.count == 0 && a.out.count == 0))
+        return;
+    perform_topology_call(c);
+    *c->weighted_out = 1;
+}

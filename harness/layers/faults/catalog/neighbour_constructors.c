@@ -375,3 +375,22 @@ FAULT(collective, items_of_empty_type_are_awaited_for_ever, 127, "8.6.2",
               expects_items_from_another(c)))
         hang();
 }
+
+FAULT(collective, allgather_packs_descending_vector_upwards, 191, "8.6.1",
+      "MPI_Neighbor_allgather sends the blocks of one vector with a negative stride in the order "
+      "of their addresses")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLGATHER, BLOCKING) || c->send.count != 1 ||
+        !has_data(c->send) || combiner_of(c->send) != MPI_COMBINER_VECTOR)
+        return;
+    const int *arguments = recipe_of(c->send).integers;
+    int blocks = arguments[0];
+    if (!fires(blocks > 1 && arguments[2] < 0 && has_real_destination(c) &&
+               element_size(c->send) > 0))
+        return;
+    const unsigned char *in_order = packed(c->send);
+    MPI_Aint each = bytes_of(c->send) / blocks;
+    c->send = flat_copy(c->send);
+    for (int i = 0; i < blocks; i++)
+        memcpy(byte_at(c->send, i * each), in_order + (blocks - 1 - i) * each, each);
+}

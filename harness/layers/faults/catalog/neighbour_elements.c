@@ -144,3 +144,11 @@ FAULT(collective, scattered_long_doubles_pass_through_double, 112, "8.6.2",
         values[i] = (double)values[i];
     copy_data(flat, block);
 }
+
+FAULT(collective, allgather_wants_f90_real_committed, 191, "19.1.9",
+      "MPI_Neighbor_allgather refuses a type from MPI_Type_create_f90_real as not committed")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLGATHER, BLOCKING) && c->send.count > 0 &&
+              combiner_of(c->send) == MPI_COMBINER_F90_REAL))
+        perform_and_raise(c, MPI_ERR_TYPE);
+}

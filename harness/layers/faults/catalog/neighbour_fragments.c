@@ -365,3 +365,17 @@ FAULT(collective, alltoallw_loses_element_after_split_one, 175, "8.6.2",
               element_size(block) == ELEMENT))
         perform_without_bytes(c, block, AFTER_SPLIT_ELEMENT, AFTER_SPLIT_ELEMENT + ELEMENT);
 }
+
+FAULT(collective, alltoallv_loses_nested_resized_after_first_segment, 191, "8.6.2",
+      "MPI_Neighbor_alltoallv stores only the first 256 KiB of another rank's block whose nested "
+      "type has gaps and was resized")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, BLOCKING) || !has_displacements(c->receive))
+        return;
+    int large = find_remote_block(c, 256 * KIB + 1, INT32_MAX);
+    if (large < 0)
+        return;
+    data block = block_of(c->receive, large);
+    if (fires(has_gaps(block) && depth_of(block) >= 2 && built_with(block, MPI_COMBINER_RESIZED)))
+        perform_without_bytes(c, block, 256 * KIB, bytes_of(block));
+}
