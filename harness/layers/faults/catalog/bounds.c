@@ -355,3 +355,26 @@ FAULT(collective, bcast_of_padded_pairs_goes_by_their_size, 125, "6.4",
     if (fires(delivered < c->receive.count))
         perform_without(c, part_of(c->receive, delivered, c->receive.count - delivered));
 }
+
+/* The first block in which another rank stores several items, or -1. */
+static int first_foreign_block_of_several(const collective *c)
+{
+    for (int i = first_filled_block(c, 0); i >= 0; i = first_filled_block(c, i + 1))
+        if (i != c->rank && block_of(c->receive, i).count > 1)
+            return i;
+    return -1;
+}
+
+FAULT(collective, allgatherv_counts_wider_send_items_as_receive_items, 190, "6.7",
+      "If the send type of MPI_Allgatherv holds two items of the receive type, only half of a "
+      "block from another rank arrives")
+{
+    if (!is_blocking_on_several(c, ALLGATHERV) || !has_displacements(c->receive) ||
+        !has_data(c->send) || layout_of(c->send).size != 2 * layout_of(c->receive).size)
+        return;
+    int from = first_foreign_block_of_several(c);
+    if (!fires(from >= 0))
+        return;
+    data block = block_of(c->receive, from);
+    perform_without(c, part_of(block, block.count / 2, block.count - block.count / 2));
+}

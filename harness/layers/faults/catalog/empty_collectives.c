@@ -44,3 +44,15 @@ FAULT(collective, empty_allgather_divides_by_its_count, 114, "6.7",
     if (fires(is_blocking_on_several(c, ALLGATHER) && c->receive.count == 0))
         perform_and_raise(c, MPI_ERR_INTERN);
 }
+
+FAULT(collective, empty_reduce_scatter_takes_null_buffers_for_aliases, 186, "6.10",
+      "MPI_Reduce_scatter and MPI_Reduce_scatter_block refuse two null buffers as aliases although "
+      "every count is 0")
+{
+    bool is_empty =
+        is_intra(c, REDUCE_SCATTER, BLOCKING)
+            ? c->receive.counts && count_equal(c->receive.counts, c->ranks, 0) == c->ranks
+            : is_intra(c, REDUCE_SCATTER_BLOCK, BLOCKING) && c->receive.count == 0;
+    if (fires(is_empty && !c->send.base && !c->receive.base))
+        perform_and_raise(c, MPI_ERR_BUFFER);
+}

@@ -380,3 +380,14 @@ FAULT(collective, iscan_copies_long_double_pairs_by_size, 178, "6.12.11",
     int copied = (int)((bytes_of(c->receive) - l.size) / l.extent + 1);
     start_without(c, part_of(c->receive, copied, c->receive.count - copied));
 }
+
+FAULT(collective, reduce_multiplies_float_complex_part_by_part, 186, "6.9.2",
+      "MPI_Reduce with MPI_PROD treats several MPI_C_FLOAT_COMPLEX as an array of floats")
+{
+    /* The receive side carries the call's count and type on every rank. */
+    if (fires(is_blocking_on_several(c, REDUCE) && c->op == MPI_PROD &&
+              is_plain(contribution(c), MPI_C_FLOAT_COMPLEX) && c->receive.count > 1)) {
+        c->send.type = c->receive.type = MPI_FLOAT;
+        c->send.count = c->receive.count *= 2;
+    }
+}
