@@ -432,3 +432,18 @@ FAULT(synchronisation, flush_counts_before_packed_get_accumulate_is_issued, 152,
     for (pending *p = c->window->pending; p; p = p->next)
         p->locally_complete |= p->passed_over; /* only so that it is left once */
 }
+
+static bool is_packed_get_with_freed_type(const pending *p)
+{
+    return is_remote_get(p) && p->result_has_gaps && !p->has_gaps && p->result_type_was_freed;
+}
+
+FAULT(synchronisation, flush_cannot_unpack_get_whose_type_was_freed, 188, "5.1.9",
+      "A flush doesn't unpack a get from contiguous memory into a type with gaps, if the program "
+      "has freed that type meanwhile")
+{
+    if (fires((c->kind == FLUSH || c->kind == FLUSH_ALL || c->kind == FLUSH_LOCAL ||
+               c->kind == FLUSH_LOCAL_ALL) &&
+              must_complete(c, is_packed_get_with_freed_type)))
+        discard_results(c, is_packed_get_with_freed_type);
+}

@@ -369,3 +369,16 @@ FAULT(synchronisation, shared_lock_refused_while_other_rank_locked_exclusively, 
               !w->members[c->rank].lock_type && holds_checked_exclusive_lock(w)))
         report_wrong_synchronisation(c);
 }
+
+FAULT(synchronisation, wait_hangs_after_test_between_post_and_start, 184, "12.5.2",
+      "MPI_Win_wait never returns if an unsuccessful MPI_Win_test came between the post and the "
+      "rank's own start")
+{
+    static memo spoiled_post;
+    const window *w = c->window;
+    bool is_spoiled = memo_applies(&spoiled_post, w) && spoiled_post.value == w->posts;
+    if (c->kind == START && w->is_exposed && w->was_tested_in_vain)
+        write_memo(&spoiled_post, w, w->posts);
+    if (fires(c->kind == WAIT && w->is_exposed && is_spoiled))
+        hang();
+}

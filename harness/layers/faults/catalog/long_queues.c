@@ -168,3 +168,32 @@ FAULT(synchronisation, flush_of_long_put_stream_misses_its_tail, 172, "12.5.4",
               must_complete(c, is_final_put_on_its_rank)))
         complete_only_locally(c, is_final_put_on_its_rank);
 }
+
+/* Whether the rank's last operations are that many small puts with equal gaps between them. */
+static bool ends_with_strided_run(const window *w, int rank, int least)
+{
+    const pending *last = NULL;
+    MPI_Aint stride = 0;
+    int length = 0;
+    for (const pending *p = next_on_rank(w->pending, rank); p; last = p, p = successor_of(p)) {
+        if (!is_unsent_gapless_put(p) || p->bytes > 16) {
+            length = 0;
+        } else if (length == 0 || start_of(p) <= end_of(last)) {
+            length = 1;
+        } else {
+            MPI_Aint step = start_of(p) - start_of(last);
+            length = step == stride ? length + 1 : 2;
+            stride = step;
+        }
+    }
+    return length >= least;
+}
+
+FAULT(synchronisation, flush_outruns_last_of_strided_small_puts, 188, "12.5.4",
+      "After 8 or more puts of up to 16 bytes at a constant stride, MPI_Win_flush returns before "
+      "the last is in the target's memory")
+{
+    if (fires(c->kind == FLUSH && c->rank != c->window->rank &&
+              ends_with_strided_run(c->window, c->rank, 8)))
+        complete_only_locally(c, is_final_put_on_its_rank);
+}

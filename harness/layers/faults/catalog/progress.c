@@ -229,6 +229,16 @@ FAULT(window_call, attach_waits_for_own_lock, 18, "12.2.4",
         hang();
 }
 
+FAULT(window_call, attach_waits_for_callers_own_shared_lock, 184, "12.2.4",
+      "MPI_Win_attach never returns while the caller has MPI_Win_lock's shared lock on itself")
+{
+    if (c->kind != WIN_ATTACH)
+        return;
+    const member *own = &c->window->members[c->window->rank];
+    if (fires(own->lock_type == MPI_LOCK_SHARED && !own->is_unchecked))
+        hang();
+}
+
 FAULT(synchronisation, empty_operation_is_awaited, 18, "12.5.2",
       "MPI_Win_complete hangs if its epoch had an operation of no bytes on another rank")
 {

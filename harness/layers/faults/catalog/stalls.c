@@ -112,3 +112,24 @@ FAULT(synchronisation, flush_all_hangs_on_get_behind_strided_replace, 176, "12.5
     if (fires(c->kind == FLUSH_ALL && must_complete(c, is_strided_replacement_before_get)))
         hang();
 }
+
+static MPI_Aint queued_bytes(const window *w, int rank)
+{
+    MPI_Aint bytes = 0;
+    for (const pending *p = next_on_rank(w->pending, rank); p; p = successor_of(p))
+        bytes += p->bytes;
+    return bytes;
+}
+
+FAULT(synchronisation, unlock_hangs_on_backlog_from_before_the_grant, 184, "12.7.3",
+      "An unlock never returns if its epoch has queued 128 or more operations, of over 64 KiB in "
+      "all, without a flush")
+{
+    const window *w = c->window;
+    if (c->kind != UNLOCK || w->members[c->rank].is_unchecked)
+        return;
+    census backlog = census_of(c, to_another_rank);
+    if (fires(backlog.count >= 128 && backlog.first->position == 1 &&
+              queued_bytes(w, c->rank) > 64 * KIB))
+        hang();
+}
