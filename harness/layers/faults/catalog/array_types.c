@@ -237,3 +237,13 @@ FAULT(operation, get_of_several_subarrays_steps_by_true_extent, 177, "12.3.2",
         perform_with_new_target(c);
     }
 }
+
+FAULT(operation, put_from_inner_subarray_packs_array_corner, 189, "12.3.1",
+      "A put from a subarray with gaps sends the array's corner, as if every start were 0")
+{
+    if (fires(c->kind == PUT && c->origin.count == 1 &&
+              combiner_of(c->origin) == MPI_COMBINER_SUBARRAY && depth_of(c->origin) == 1 &&
+              element_size(c->origin) > 0 && c->origin.base != MPI_BOTTOM && has_gaps(c->origin) &&
+              has_leading_gap(c->origin)))
+        c->origin.base = byte_at(c->origin, -layout_of(c->origin).true_lb);
+}

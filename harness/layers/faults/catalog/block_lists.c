@@ -434,3 +434,27 @@ FAULT(operation, put_sorts_hindexed_blocks, 119, "5.1.2",
                                     &c->target.type);
     perform_with_new_target(c);
 }
+
+FAULT(operation, put_loses_blocks_described_beyond_first_cell, 189, "12.3.1",
+      "A remote put to an indexed type of over 4096 blocks, too many to describe in 64 KiB, "
+      "loses the later ones")
+{
+    enum { DESCRIBED = 64 * KIB / 16 };
+    if (c->kind != PUT || !is_remote(c) || c->target.count != 1 || bytes_of(c->target) <= DESCRIBED)
+        return;
+    int blocks = listed_blocks(c->target);
+    if (blocks <= DESCRIBED || !is_mappable(c->target) || !have_same_elements(c->origin, c->target))
+        return;
+    int combiner = combiner_of(c->target), elements = elements_in(c->target);
+    bool lists_lengths = combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_HINDEXED;
+    const int *lengths = recipe_of(c->target).integers + 1;
+    long kept = 0, all = 0;
+    for (int i = 0; i < blocks; i++) {
+        all += lengths[lists_lengths ? i : 0];
+        kept = i < DESCRIBED ? all : kept;
+    }
+    if (!fires(kept > 0 && kept < all))
+        return;
+    c->origin = part_of(flat_copy(c->origin), 0, (int)(kept * (elements / all)));
+    perform_at_offsets(c, element_offsets(c->target), c->origin.count);
+}

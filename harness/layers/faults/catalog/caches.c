@@ -358,3 +358,36 @@ FAULT(operation, large_transfer_deferred_for_a_connection_moves_nothing, 181, "1
               bytes_of(c->target) > 16 * KIB))
         skip_operation(c);
 }
+
+FAULT(operation, get_inside_cached_mapping_reads_its_first_page, 185, "12.3.2",
+      "On a created window, a get of 4 KiB or more that lies inside the range of an earlier get of "
+      "the epoch, but begins on a later page, reads from that range's first page")
+{
+    enum { PAGE = 4 * KIB };
+    static struct {
+        const window *about;
+        uint64_t its_case;
+        int rank;
+        MPI_Aint begin, end;
+    } cached;
+    const window *w = c->window;
+    if (cached.its_case != present_case() || (cached.about == w && w->operations == 0))
+        cached.about = NULL;
+    if (w->flavour != MPI_WIN_FLAVOR_CREATE || c->kind != GET || !is_remote(c) || !is_array(c) ||
+        bytes_of(c->target) < PAGE)
+        return;
+    MPI_Aint begin = target_offset(c), bytes = bytes_of(c->target);
+    if (cached.about != w || cached.rank != c->rank || begin < cached.begin ||
+        begin + bytes > cached.end) {
+        cached.about = w;
+        cached.its_case = present_case();
+        cached.rank = c->rank;
+        cached.begin = begin;
+        cached.end = begin + bytes;
+        return;
+    }
+    MPI_Aint slip = (begin / PAGE - cached.begin / PAGE) * PAGE;
+    MPI_Aint unit = w->members[c->rank].disp_unit;
+    if (fires(slip > 0 && slip % unit == 0 && window_has(c, -slip, bytes)))
+        c->disp -= slip / unit;
+}

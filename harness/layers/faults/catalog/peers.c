@@ -327,3 +327,20 @@ FAULT(operation, one_byte_put_to_dynamic_window_is_lost, 177, "12.2.4",
               bytes_of(c->origin) == bytes_of(c->target) && bytes_of(c->target) == 1))
         skip_operation(c);
 }
+
+FAULT(operation, put_scales_displacement_by_own_smaller_unit, 185, "12.3.1",
+      "A put on a created window scales the displacement by the origin's unit, where that divides "
+      "the target's")
+{
+    const window *w = c->window;
+    MPI_Aint own = w->members[w->rank].disp_unit, theirs = w->members[c->rank].disp_unit;
+    if (!fires(w->flavour == MPI_WIN_FLAVOR_CREATE && own > 0 && own < theirs &&
+               theirs % own == 0 && c->disp > 0 && c->kind == PUT && is_remote(c) && is_array(c) &&
+               window_has(c, 0, bytes_of(c->target))))
+        return;
+    MPI_Aint place = c->disp * own;
+    c->disp = 0;
+    PMPI_Type_create_hindexed(1, &c->target.count, &place, c->target.type, &c->target.type);
+    c->target.count = 1;
+    perform_with_new_target(c);
+}

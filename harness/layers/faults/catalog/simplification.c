@@ -450,3 +450,13 @@ FAULT(operation, put_from_gapless_reversed_vector_ascends, 141, "5.1.2",
     if (fires(c->kind == PUT && is_reversing_vector(c->origin) && element_size(c->origin) > 0))
         c->origin = flattened(c->origin);
 }
+
+FAULT(operation, get_from_vector_of_stride_zero_reads_onwards, 189, "12.3.2",
+      "A get whose target is a vector of stride 0 reads successive blocks, not one block again")
+{
+    if (c->kind != GET || c->target.count != 1 || !is_shallow(c->target, MPI_COMBINER_VECTOR))
+        return;
+    const int *vector = recipe_of(c->target).integers;
+    if (fires(vector[0] > 1 && vector[2] == 0 && window_has(c, 0, bytes_of(c->target))))
+        c->target = flattened(c->target);
+}

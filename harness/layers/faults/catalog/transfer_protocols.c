@@ -1,5 +1,6 @@
 /* Operations that go wrong on the path that the library takes for some of their sizes. */
 #include "../operands.h"
+#include "../pending.h"
 #include "two_steps.h"
 
 #include <string.h>
@@ -235,4 +236,78 @@ FAULT(operation, fragment_that_splits_a_block_end_makes_get_skip_a_gap, 181, "12
     c->result.count = 1;
     perform_operation(c);
     PMPI_Type_free(&c->result.type);
+}
+
+/* Whether it is a put or a get, as asked, with another rank, and as long on both sides. */
+static bool is_whole_remote(const operation *c, operation_kind kind)
+{
+    return c->kind == kind && is_remote(c) && has_data(c->target) &&
+           bytes_of(kind == GET ? c->result : c->origin) == bytes_of(c->target);
+}
+
+FAULT(operation, get_rounds_odd_blocks_up_to_words, 185, "12.3.2",
+      "A get into a vector whose blocks are over 16 bytes and no multiple of 4 also overwrites the "
+      "gaps up to the next multiple")
+{
+    if (!is_whole_remote(c, GET))
+        return;
+    vector_shape v = strided_shape(c->result);
+    MPI_Aint element = v.blocks ? element_size(c->result) : 0;
+    MPI_Aint block = v.length * element, stride = v.stride * element, extra = -block & 3;
+    if (fires(block > 16 && extra > 0 && block + extra <= stride))
+        for (int i = 0; i < v.blocks - 1; i++) /* the last has no gap after it */
+            memset(byte_at(c->result, i * stride + block), 0xdb, extra);
+}
+
+FAULT(operation, put_resumes_uneven_indexed_block_at_its_start, 185, "12.3.1",
+      "When the first 8 KiB of a put from an indexed type end inside a block that is not as long "
+      "as the first, packing resumes from that block's start")
+{
+    enum { FRAGMENT = 8 * KIB };
+    if (!is_whole_remote(c, PUT) || bytes_of(c->origin) <= FRAGMENT ||
+        combiner_of(c->origin) != MPI_COMBINER_INDEXED || depth_of(c->origin) != 1 ||
+        element_size(c->origin) == 0)
+        return;
+    const int *lengths = recipe_of(c->origin).integers + 1;
+    MPI_Aint element = element_size(c->origin), sent = FRAGMENT % layout_of(c->origin).size;
+    int i = 0;
+    while (sent >= lengths[i] * element)
+        sent -= lengths[i++] * element;
+    if (!fires(sent > 0 && lengths[i] != lengths[0]))
+        return;
+    c->origin = flat_copy(c->origin);
+    memmove(byte_at(c->origin, FRAGMENT), byte_at(c->origin, FRAGMENT - sent),
+            lengths[i] * element - sent);
+}
+
+FAULT(operation, rput_to_many_blocks_completes_before_the_last, 185, "12.3.5",
+      "The request of an MPI_Rput from an array to a vector of more than 64 blocks completes "
+      "before the last block has been read from the origin")
+{
+    if (!c->request || !is_whole_remote(c, PUT) || !is_passive(c->window))
+        return;
+    vector_shape v = strided_shape(c->target);
+    if (!fires(v.blocks > 64 && is_plain(c->origin, basic_of(c->target))))
+        return;
+    int early = (v.blocks - 1) * v.length;
+    MPI_Aint place = element_size(c->target) * v.stride * (v.blocks - 1);
+    operation last = *c;
+    last.request = NULL;
+    last.origin = part_of(c->origin, early, v.length);
+    PMPI_Type_create_hindexed(1, &v.length, &place, c->origin.type, &last.target.type);
+    PMPI_Type_commit(&last.target.type);
+    hold(&last);
+    PMPI_Type_free(&last.target.type);
+    c->origin.count = early;
+    PMPI_Type_vector(v.blocks - 1, v.length, v.stride, c->origin.type, &c->target.type);
+    perform_with_new_target(c);
+}
+
+FAULT(operation, small_rput_reads_its_buffer_after_completion, 189, "12.3.5",
+      "A remote MPI_Rput of up to 256 bytes is complete at once, but reads its buffer only at the "
+      "next flush or unlock")
+{
+    if (fires(c->kind == PUT && c->request && is_remote(c) && is_passive(c->window) &&
+              is_array(c) && bytes_of(c->origin) <= 256))
+        hold(c);
 }
