@@ -90,12 +90,33 @@ FP_TEST(assortments, long_vectors, "5.1.2", .cases = 16, .min_ranks = 2, .pairwi
 FP_TEST(assortments, blocks_of_odd_bytes, "5.1.2", .cases = 24, .pairwise = true, .enough_ranks = 2)
 {
     static const unsigned sides[] = {FP_ORIGIN, FP_TARGET, FP_ORIGIN | FP_TARGET};
-    fp_transfer_recipe recipe = {
-        .layout = FP_FEW_BLOCKS, .layouts = 16, .takes_turns = true, .options = FP_THOROUGH};
+    fp_transfer_recipe recipe = {.layout = FP_FEW_BLOCKS,
+                                 .units = 70,
+                                 .layouts = 16,
+                                 .takes_turns = true,
+                                 .options = FP_THOROUGH};
     recipe.derived = sides[fp_enumerate(t, FP_LENGTH(sides))];
     recipe.calls = fp_one_in(t, 3) ? FP_PLAIN_CALLS : PUT_AND_GET;
     recipe.pairing.op = fp_find_op(MPI_BXOR);
     recipe.pairing.basic = fp_find_basic(fp_one_in(t, 4) ? MPI_SHORT : MPI_BYTE);
+    fp_param_basic(t, recipe.pairing.basic);
+    fp_play_transfer(t, recipe);
+}
+
+/* Between two such types a library may move each block directly, and must count them for a request.
+ */
+FP_TEST(assortments, long_blocks_on_both_sides, "12.3.5", .cases = 12, .min_ranks = 2,
+        .pairwise = true, .enough_ranks = 2)
+{
+    fp_transfer_recipe recipe = {.calls = FP_PUTS | FP_GETS | FP_ONLY(FP_RACCUMULATE),
+                                 .syncs = FP_PASSIVE_SYNCS,
+                                 .pairing = {fp_find_op(MPI_REPLACE), fp_find_basic(MPI_DOUBLE)},
+                                 .layout = FP_FEW_BLOCKS,
+                                 .units = 700,
+                                 .layouts = 3,
+                                 .derived = FP_ORIGIN | FP_TARGET,
+                                 .takes_turns = true,
+                                 .options = FP_THOROUGH};
     fp_param_basic(t, recipe.pairing.basic);
     fp_play_transfer(t, recipe);
 }

@@ -183,3 +183,13 @@ FP_TEST(neighbor, sibling_types, "5.1.2", .cases = 20)
     if (fp_choose_any_neighbours(t, &party))
         fp_check_sequence(t, &party, recipe);
 }
+
+/* A fragment ends within a member only for some structs, so each call needs several. */
+FP_TEST(neighbor, records_over_fragments, "5.1.2", .cases = 80, .min_ranks = 2, .pairwise = true,
+        .enough_ranks = 2)
+{
+    fp_recipe recipe = fp_long_records_recipe(FP_NEIGHBOR_KINDS);
+    recipe.least_bytes = 48 << 10;
+    recipe.is_uniform = true;
+    fp_check_exchange_on_a_ring(t, recipe);
+}

@@ -85,6 +85,14 @@ static fp_layout draw_blocks(fp_case *t, fp_type *unit, int units, int longest, 
         fp_strided_type(t, shape, unit, units / length, length, (length + gap) * unit->extent), 1};
 }
 
+static fp_layout draw_many_copies(fp_case *t, fp_type *unit, int copies)
+{
+    fp_type *item = fp_draw_resized(t, fp_draw_type(t, unit, FP_COPIED_UNITS));
+    if (fp_one_in(t, 2))
+        return (fp_layout){item, copies};
+    return (fp_layout){fp_strided_type(t, FP_CONTIGUOUS, item, 1, copies, 0), 1};
+}
+
 static const char *role_of(unsigned side)
 {
     return side == FP_ORIGIN ? "origin" : side == FP_TARGET ? "target" : "result";
@@ -111,8 +119,7 @@ static fp_layout make_derived(fp_case *t, const fp_transfer_recipe *recipe, unsi
     case FP_NESTED:
         return fp_nested_layout(t, unit, units, recipe->shape, recipe->inner_shape);
     case FP_MANY_COPIES:
-        return (fp_layout){fp_draw_resized(t, fp_draw_type(t, unit, FP_COPIED_UNITS)),
-                           units / FP_COPIED_UNITS};
+        return draw_many_copies(t, unit, units / FP_COPIED_UNITS);
     case FP_MANY_ITEMS:
         return fp_many_items_layout(t, role, unit, units);
     case FP_ONE_ITEM:
@@ -197,10 +204,10 @@ static int draw_divisible(fp_case *t, int least)
            factor;
 }
 
-static int draw_few_blocks_units(fp_case *t)
+static int draw_few_blocks_units(fp_case *t, int longest)
 {
     int blocks = fp_draw_between(t, 2, 6);
-    return blocks * fp_draw_between(t, 3, 70);
+    return blocks * fp_draw_between(t, 3, longest);
 }
 
 static fp_transfer choose_transfer(fp_case *t, const fp_transfer_recipe *recipe, fp_call call)
@@ -209,7 +216,7 @@ static fp_transfer choose_transfer(fp_case *t, const fp_transfer_recipe *recipe,
     fp_type *unit = basic ? fp_basic_type(t, basic) : fp_choose_record(t);
     int units = 1;
     if (recipe->layout == FP_FEW_BLOCKS)
-        units = draw_few_blocks_units(t);
+        units = draw_few_blocks_units(t, recipe->units);
     else if (recipe->units)
         units = recipe->layouts ? draw_divisible(t, recipe->units) : recipe->units;
     else if (is_long(recipe))

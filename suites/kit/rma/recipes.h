@@ -33,7 +33,7 @@ typedef enum {
     FP_FOUR_BLOCKS,   /* the other sides have the same constructor, but no gaps */
     FP_SHAPED,        /* fp_shaped_layout */
     FP_UNLIKE_BLOCKS, /* vectors, each with a block length of its own */
-    FP_FEW_BLOCKS,    /* the same, with blocks of up to some dozens of units */
+    FP_FEW_BLOCKS,    /* the same, in a few blocks of up to `units` each, or shorter ones */
     FP_SIBLINGS,      /* regions whose types are from fp_sibling_layout */
     FP_NESTED,        /* fp_nested_layout */
     FP_LONG_LIST,     /* fp_long_list_layout */
