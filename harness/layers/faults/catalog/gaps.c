@@ -197,3 +197,16 @@ FAULT(collective, lone_scatter_copies_by_send_type_only, 178, "6.6",
               element_size(c->receive) > 0))
         c->receive = flattened(c->receive);
 }
+
+FAULT(collective, lone_rank_gather_copies_send_gaps_as_data, 194, "6.5",
+      "A gather on one rank from a type with gaps into a contiguous buffer copies the send "
+      "buffer's raw bytes, gaps included")
+{
+    if (fires(is_intra(c, GATHER, BLOCKING) && c->ranks == 1 && c->is_root && has_data(c->send) &&
+              has_gaps(c->send) && is_compact(c->send) && is_one_block(c->receive) &&
+              bytes_of(c->send) == bytes_of(c->receive))) {
+        perform_collective(c);
+        memmove(byte_at(c->receive, lowest_offset(c->receive)),
+                byte_at(c->send, lowest_offset(c->send)), bytes_of(c->receive));
+    }
+}

@@ -126,3 +126,32 @@ FAULT(collective, ireduce_scatter_block_swaps_noncommutative_operands, 166, "6.9
               has_data(c->receive) && can_reverse(c, c->receive)))
         reverse_operands(c);
 }
+
+FAULT(collective, reduce_scatter_applies_noncommutative_op_in_ring_order, 198, "6.10.2",
+      "MPI_Reduce_scatter of 4 KiB or more on three or more ranks applies a noncommutative "
+      "operation round the ring, starting after the rank that gets the block")
+{
+    if (!is_intra(c, REDUCE_SCATTER, BLOCKING) || c->ranks < 3 || !c->receive.counts ||
+        !is_noncommutative(c->op))
+        return;
+    data whole = DATA(contribution(c).base, 0, c->receive.type);
+    int first = 0;
+    for (int i = 0; i < c->ranks; i++) {
+        first += i < c->rank ? c->receive.counts[i] : 0;
+        whole.count += c->receive.counts[i];
+    }
+    if (!fires(has_data(whole) && bytes_of(whole) >= 4 * KIB &&
+               span_of(whole) <= 8 * bytes_of(whole)))
+        return;
+    const unsigned char *own_blocks = packed_by_all(c, whole) + first * layout_of(whole).size;
+    perform_collective(c);
+    data result = DATA(c->receive.base, c->receive.counts[c->rank], whole.type);
+    if (!has_data(result))
+        return;
+    data operand = blank_like(result);
+    unpack(own_blocks + c->rank * bytes_of(whole), result);
+    for (int back = 1; back < c->ranks; back++) {
+        unpack(own_blocks + (c->rank + c->ranks - back) % c->ranks * bytes_of(whole), operand);
+        PMPI_Reduce_local(operand.base, result.base, result.count, result.type, c->op);
+    }
+}
