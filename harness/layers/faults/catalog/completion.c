@@ -439,3 +439,16 @@ FAULT(synchronisation, fence_counts_long_accumulate_before_applying_it, 88, "12.
     if (fires(c->kind == FENCE && must_complete(c, is_long_closing_accumulate)))
         complete_only_locally(c, is_long_closing_accumulate);
 }
+
+static bool is_striped_put(const pending *p)
+{
+    return is_unsent_gapless_put(p) && p->bytes >= 256 * KIB;
+}
+
+FAULT(synchronisation, flush_local_all_returns_while_striped_put_reads_buffer, 196, "12.5.4",
+      "After MPI_Win_flush_local_all, a contiguous put of 256 KiB or more still reads its origin "
+      "buffer")
+{
+    if (fires(c->kind == FLUSH_LOCAL_ALL && must_complete(c, is_striped_put)))
+        leave_incomplete(c, is_striped_put);
+}

@@ -358,3 +358,34 @@ FAULT(synchronisation, shared_unlock_leaves_final_accumulate_in_bounce_buffer, 1
               must_complete(c, is_final_medium_accumulate)))
         complete_only_locally(c, is_final_medium_accumulate);
 }
+
+static bool is_injected_after_larger_put(const pending *p)
+{
+    if (!is_unsent_gapless_put(p) || p->has_gaps || p->bytes > 64)
+        return false;
+    const pending *first = next_on_rank(p->call.window->pending, p->call.rank);
+    return is_remote_put(first) && first->bytes > 64;
+}
+
+FAULT(synchronisation, flush_does_not_count_injected_puts, 192, "12.5.4",
+      "On a created window, MPI_Win_flush waits for a larger first put, but completes the puts of "
+      "up to 64 bytes behind it only at the origin")
+{
+    if (fires(c->kind == FLUSH && c->window->flavour == MPI_WIN_FLAVOR_CREATE &&
+              must_complete(c, is_injected_after_larger_put)))
+        complete_only_locally(c, is_injected_after_larger_put);
+}
+
+static bool is_put_of_2_to_8_kib(const pending *p)
+{
+    return is_unsent_gapless_put(p) && p->bytes > 2 * KIB && p->bytes <= 8 * KIB;
+}
+
+FAULT(synchronisation, unlock_all_leaves_medium_puts_in_bounce_buffers, 196, "12.5.3",
+      "On a created window, MPI_Win_unlock_all completes puts of over 2 and up to 8 KiB only at "
+      "the origin")
+{
+    if (fires(c->kind == UNLOCK_ALL && c->window->flavour == MPI_WIN_FLAVOR_CREATE &&
+              must_complete(c, is_put_of_2_to_8_kib)))
+        complete_only_locally(c, is_put_of_2_to_8_kib);
+}

@@ -422,3 +422,13 @@ FAULT(null_operation, null_rank_is_sought_among_locks, 108, "12.3",
     if (fires(c->kind == PUT && !c->request && c->window->epoch == LOCK_EPOCH))
         refuse_and_raise(c, MPI_ERR_RMA_SYNC);
 }
+
+FAULT(synchronisation, complete_of_empty_group_fails_on_lone_rank, 196, "12.5.2",
+      "On a created window of one rank, MPI_Win_complete after a start with the empty group "
+      "reports MPI_ERR_RMA_SYNC")
+{
+    const window *w = c->window;
+    if (fires(c->kind == COMPLETE && w->epoch == START_EPOCH && w->targets == 0 && w->ranks == 1 &&
+              w->flavour == MPI_WIN_FLAVOR_CREATE))
+        report_wrong_synchronisation(c);
+}

@@ -447,3 +447,18 @@ FAULT(synchronisation, flush_cannot_unpack_get_whose_type_was_freed, 188, "5.1.9
               must_complete(c, is_packed_get_with_freed_type)))
         discard_results(c, is_packed_get_with_freed_type);
 }
+
+static bool is_short_get(const pending *p)
+{
+    return is_remote_get(p) && !p->has_gaps && !p->result_has_gaps && p->bytes <= 64;
+}
+
+FAULT(synchronisation, flush_local_of_only_short_gets_does_nothing, 196, "12.5.4",
+      "On a created window, MPI_Win_flush_local returns without the data if it has nothing but "
+      "contiguous gets of up to 64 bytes to complete")
+{
+    if (fires(c->kind == FLUSH_LOCAL && c->window->flavour == MPI_WIN_FLAVOR_CREATE &&
+              must_complete(c, is_short_get) &&
+              census_of(c, is_short_get).count == census_of(c, is_anything).count))
+        discard_results(c, is_short_get);
+}

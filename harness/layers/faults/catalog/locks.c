@@ -428,3 +428,21 @@ FAULT(operation, own_region_lookup_after_detach_locks_twice, 118, "12.2.4",
               c->window->detached > 0 && has_data(c->target)))
         hang();
 }
+
+static long count_outstanding(const window *w)
+{
+    long count = 0;
+    for (const pending *p = w->pending; p; p = p->next)
+        count += to_another_rank(p);
+    return count;
+}
+
+FAULT(synchronisation, further_lock_fails_behind_256_operations, 196, "12.5.3",
+      "Locking one more rank fails for lack of resources while 256 or more remote operations are "
+      "outstanding under the locks already held")
+{
+    const window *w = c->window;
+    if (fires(c->kind == LOCK && w->locks_held > 0 && !(c->assertion & MPI_MODE_NOCHECK) &&
+              count_outstanding(w) >= 256))
+        fail_afterwards_and_raise(c, MPI_ERR_INTERN);
+}

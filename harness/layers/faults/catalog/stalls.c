@@ -133,3 +133,26 @@ FAULT(synchronisation, unlock_hangs_on_backlog_from_before_the_grant, 184, "12.7
               queued_bytes(w, c->rank) > 64 * KIB))
         hang();
 }
+
+static bool has_target_with_only_empty_operations(const window *w)
+{
+    for (int rank = 0; rank < w->ranks; rank++) {
+        const pending *p = next_on_rank(w->pending, rank);
+        if (!p || rank == w->rank)
+            continue;
+        while (p && p->bytes == 0)
+            p = successor_of(p);
+        if (!p)
+            return true;
+    }
+    return false;
+}
+
+FAULT(synchronisation, complete_hangs_if_target_got_only_empty_operations, 196, "12.5.2",
+      "MPI_Win_complete never returns if all of the epoch's operations on some other rank have "
+      "size zero")
+{
+    if (fires(c->kind == COMPLETE && c->window->epoch == START_EPOCH &&
+              has_target_with_only_empty_operations(c->window)))
+        hang();
+}
