@@ -379,3 +379,21 @@ FAULT(collective, alltoallv_loses_nested_resized_after_first_segment, 191, "8.6.
     if (fires(has_gaps(block) && depth_of(block) >= 2 && built_with(block, MPI_COMBINER_RESIZED)))
         perform_without_bytes(c, block, 256 * KIB, bytes_of(block));
 }
+
+FAULT(collective, alltoallv_drops_rest_of_member_cut_by_segment, 199, "8.6.2",
+      "MPI_Neighbor_alltoallv of structs from another rank loses the rest of the first member that "
+      "a 16 KiB segment cuts")
+{
+    if (!is_on_topology(c, NEIGHBOR_ALLTOALLV, BLOCKING) || !has_displacements(c->receive))
+        return;
+    int index = find_remote_block(c, 16 * KIB + 1, 1024 * MIB);
+    if (index < 0)
+        return;
+    data block = block_of(c->receive, index);
+    struct_members members = members_of(block);
+    if (members.predefined < 2 || members.derived > 0)
+        return;
+    byte_range lost = rest_of_split_element(block, 16 * KIB);
+    if (fires(lost.end > lost.first))
+        perform_without_bytes(c, block, lost.first, lost.end);
+}

@@ -358,3 +358,13 @@ FAULT(collective, allgatherv_init_caches_single_element, 175, "8.8.1",
               is_predefined(c->send) && has_real_destination(c)))
         freeze_after(c, 0);
 }
+
+FAULT(collective, alltoall_init_releases_duplicated_type_at_start, 195, "8.8.2",
+      "A persistent MPI_Neighbor_alltoall whose send type is from MPI_Type_dup can be started only "
+      "once")
+{
+    if (fires(is_on_topology(c, NEIGHBOR_ALLTOALL, PERSISTENT) &&
+              holds_on_every_rank(c->comm,
+                                  has_data(c->send) && combiner_of(c->send) == MPI_COMBINER_DUP)))
+        fail_after(c, 1);
+}

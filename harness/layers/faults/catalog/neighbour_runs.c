@@ -386,3 +386,22 @@ FAULT(collective, indexed_halo_of_contiguous_type_gets_first_run_only, 167, "8.6
     if (fires(first_run < bytes_of(block)))
         perform_without_bytes(c, block, first_run, bytes_of(block));
 }
+
+FAULT(collective, iallgather_packs_descending_vector_upwards, 195, "8.7.1",
+      "MPI_Ineighbor_allgather sends the blocks of a vector with a negative stride in the order of "
+      "their addresses")
+{
+    if (!fires(is_on_topology(c, NEIGHBOR_ALLGATHER, NONBLOCKING) && has_data(c->send) &&
+               is_descending_vector(last_item(c->send)) && depth_of(c->send) == 1 &&
+               element_size(c->send) > 0 && has_real_destination(c)))
+        return;
+    const int *arguments = recipe_of(c->send).integers;
+    MPI_Aint blocks = arguments[0], length = arguments[1] * element_size(c->send);
+    const unsigned char *right = packed(c->send);
+    data wrong = flat_copy(c->send);
+    for (MPI_Aint item = 0; item < c->send.count; item++)
+        for (MPI_Aint i = 0; i < blocks; i++)
+            memcpy(byte_at(wrong, (item * blocks + i) * length),
+                   right + (item * blocks + blocks - 1 - i) * length, length);
+    c->send = wrong;
+}
