@@ -204,20 +204,36 @@ static int cancel_nothing(void *state, int is_complete)
     return MPI_SUCCESS;
 }
 
+static void perform_with_endless_request(operation *c)
+{
+    MPI_Request *request = c->request;
+    c->request = NULL;
+    perform_operation(c);
+    c->request = request;
+    PMPI_Grequest_start(report_nothing, free_nothing, cancel_nothing, NULL, request);
+}
+
+static bool has_strided_blocks_of(data d, MPI_Aint least_bytes)
+{
+    return has_data(d) && strided_shape(d).length * element_size(d) >= least_bytes;
+}
+
 FAULT(operation, request_for_long_strided_blocks_never_completes, 95, "12.3.5",
       "The request of a remote put or get never completes if its target is a vector whose blocks "
       "have 16 KiB or more")
 {
-    if (!fires(c->request && !is_atomic(c) && is_remote(c) && has_data(c->target) &&
-               strided_shape(c->target).length * element_size(c->target) >= 16 * KIB))
-        return;
-    MPI_Request *request = c->request;
-    operation unsignalled = *c;
-    unsignalled.request = NULL;
-    perform_operation(&unsignalled);
-    PMPI_Grequest_start(report_nothing, free_nothing, cancel_nothing, NULL, request);
-    c->status = unsignalled.status;
-    c->done = true;
+    if (fires(c->request && !is_atomic(c) && is_remote(c) &&
+              has_strided_blocks_of(c->target, 16 * KIB)))
+        perform_with_endless_request(c);
+}
+
+FAULT(operation, rput_between_dense_vectors_never_signals, 197, "12.3.5",
+      "An MPI_Rput to another rank between vectors with blocks of 1 KiB or more moves its data, "
+      "but its request never completes")
+{
+    if (fires(c->kind == PUT && c->request && is_remote(c) &&
+              has_strided_blocks_of(c->origin, KIB) && has_strided_blocks_of(c->target, KIB)))
+        perform_with_endless_request(c);
 }
 
 typedef struct {

@@ -335,6 +335,16 @@ FAULT(operation, indexed_of_wrapped_element_misreads_longer_blocks, 153, "5.1.2"
             memcpy(block + j * size, block, size);
 }
 
+/* One array of its elements, from its first byte on, stands in for the target. */
+static void perform_on_flat_target(operation *c)
+{
+    int count = flattened(c->target).count;
+    MPI_Aint first = lowest_offset(c->target);
+    PMPI_Type_create_hindexed(1, &count, &first, basic_of(c->target), &c->target.type);
+    c->target.count = 1;
+    perform_with_new_target(c);
+}
+
 FAULT(operation, contiguous_of_type_resized_to_its_size_loses_gaps, 153, "5.1.7",
       "A contiguous target type over a type with gaps that was resized to its own size is taken "
       "for one block")
@@ -344,16 +354,26 @@ FAULT(operation, contiguous_of_type_resized_to_its_size_loses_gaps, 153, "5.1.7"
         return;
     int combiner;
     layout inner = inner_layout(c->target, &combiner);
-    if (!fires(combiner == MPI_COMBINER_RESIZED && inner.extent == inner.size &&
-               inner.true_extent > inner.size && element_size(c->target) > 0 &&
-               can_be_copied(c->target) &&
-               window_has(c, lowest_offset(c->target), span_of(c->target))))
+    if (fires(combiner == MPI_COMBINER_RESIZED && inner.extent == inner.size &&
+              inner.true_extent > inner.size && element_size(c->target) > 0 &&
+              can_be_copied(c->target) &&
+              window_has(c, lowest_offset(c->target), span_of(c->target))))
+        perform_on_flat_target(c);
+}
+
+FAULT(operation, get_of_repeated_one_element_extent_reads_in_line, 197, "5.1.7",
+      "A get reads consecutive elements if its target is a contiguous of a longer type that was "
+      "resized to the extent of one element")
+{
+    if (c->kind != GET || !has_data(c->target) ||
+        combiner_of(c->target) != MPI_COMBINER_CONTIGUOUS || element_size(c->target) == 0)
         return;
-    int count = flattened(c->target).count;
-    MPI_Aint first = lowest_offset(c->target);
-    PMPI_Type_create_hindexed(1, &count, &first, basic_of(c->target), &c->target.type);
-    c->target.count = 1;
-    perform_with_new_target(c);
+    int combiner;
+    layout inner = inner_layout(c->target, &combiner);
+    if (fires(combiner == MPI_COMBINER_RESIZED && inner.extent == element_size(c->target) &&
+              inner.size > inner.extent && layout_of(c->target).size > inner.size &&
+              window_has(c, lowest_offset(c->target), bytes_of(flattened(c->target)))))
+        perform_on_flat_target(c);
 }
 
 FAULT(operation, rget_between_vectors_completes_without_data, 153, "12.3.5",

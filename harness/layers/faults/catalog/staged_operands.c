@@ -133,3 +133,17 @@ FAULT(operation, short_put_fills_the_rest_of_its_target_buffer, 181, "12.3.1",
     memcpy(padded.base, c->origin.base, bytes_of(c->origin));
     c->origin = padded;
 }
+
+FAULT(operation, nested_resized_origin_slips_after_first_segment, 193, "12.3.4",
+      "An accumulate from blocks of a resized type resumes one element early after 256 KiB")
+{
+    const MPI_Aint segment = 256 * KIB;
+    if (fires(c->kind == ACCUMULATE && is_remote(c) && has_data(c->target) && has_data(c->origin) &&
+              bytes_of(c->origin) == bytes_of(c->target) && bytes_of(c->origin) > segment &&
+              combiner_of(c->origin) != MPI_COMBINER_RESIZED &&
+              built_with(c->origin, MPI_COMBINER_RESIZED) && element_size(c->origin) > 0)) {
+        c->origin = flat_copy(c->origin);
+        memmove(byte_at(c->origin, segment), byte_at(c->origin, segment - element_size(c->origin)),
+                bytes_of(c->origin) - segment);
+    }
+}
