@@ -137,7 +137,7 @@ def launch_command(
     defaults = dict(_OPEN_MPI) if stack.library.name == "openmpi" else {}
     in_ranks = dict(stack.env)
     preload = [*(build_layer(stack, name) for name in stack.layers), *stack.preload]
-    if launcher.hosts:
+    if launcher.hosts or "tcp" in stack.env.get("UCX_TLS", ""):
         in_ranks["FENCEPOST_REMOTE"] = "1"
     if not timed:
         defaults |= _UNTIMED.get(stack.library.name, {})
