@@ -1,6 +1,6 @@
-/* MPI_Reduce of coll/adapt crashes on long data with gaps that begin after the lower bound.
+/* MPI_Reduce of coll/adapt crashes if the data begin after the lower bound.
  *
- * Each item is two ints with a gap after them, and the data are several segments long.
+ * Each item is two ints, 1000 ints after its address, and the data are several segments long.
  * (MPI-4.1 5.1.8, 6.9.1) Run on 3 ranks, with OMPI_MCA_coll_adapt_priority=100. Fails on Open
  * MPI 4.1.4. */
 #include <mpi.h>

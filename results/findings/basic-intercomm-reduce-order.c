@@ -1,4 +1,4 @@
-/* Reductions of coll/basic on an intercommunicator combine the ranks in reverse order.
+/* MPI_Reduce of coll/basic on an intercommunicator combines the ranks in reverse order.
  *
  * The operation keeps its first operand, and doesn't commute, so the result is the lowest rank's
  * number. (MPI-4.1 6.9.5)

@@ -1,4 +1,4 @@
-/* Bruck's algorithm for MPI_Iallgatherv ignores the displacements.
+/* Bruck's algorithm for MPI_Iallgatherv ignores the displacements on rank 0.
  *
  * The blocks are to be stored in reverse order. (MPI-4.1 6.12.5)
  * Run on 3 ranks, with MPIR_CVAR_IALLGATHERV_INTRA_ALGORITHM=tsp_brucks. Fails on MPICH 4.0.2. */

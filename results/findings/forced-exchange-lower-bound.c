@@ -62,6 +62,11 @@ static void check(void)
                    &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     expect_blocks("MPI_Ialltoallv in place", in, rank);
+    for (int i = 0; i < 3; i++)
+        in[FAR + i] = 10 * (rank + 1) + i;
+    MPI_Ialltoall(MPI_IN_PLACE, 1, type, in, 1, type, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    expect_blocks("MPI_Ialltoall in place", in, rank);
     MPI_Type_free(&type);
 }
 

@@ -1,8 +1,8 @@
 /* Fetching accumulates on osc/pt2pt overtake each other.
  *
- * Rank 0 counts one int up by swaps, and reads it after each, so each read must find the value of
- * the swap before it. (MPI-4.1 12.7.2)
- * Run on 2 ranks, with OMPI_MCA_osc=pt2pt. Fails on Open MPI 4.1.4. */
+ * Each rank replaces one int of the other with 1, 2 and so on, so each call must fetch the value of
+ * the one before. (MPI-4.1 12.7.2) Run on 2 ranks, with OMPI_MCA_osc=pt2pt. Fails on Open
+ * MPI 4.1.4. */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -16,21 +16,18 @@ static void expect(const char *what, long got, long expected)
 
 static void check(void)
 {
-    enum { CALLS = 8 };
-    int values[CALLS + 1] = {0}, before[CALLS], after[CALLS];
-    int *base;
+    enum { CALLS = 1000 };
+    static int cell, values[CALLS], before[CALLS];
     MPI_Win win;
-    MPI_Win_allocate(1 * sizeof *base, sizeof *base, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
-    *base = 0;
+    MPI_Win_create(&cell, sizeof cell, sizeof cell, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     MPI_Win_fence(0, win);
-    for (int i = 0; i < CALLS && rank == 0; i++) {
-        values[i + 1] = i + 1;
-        MPI_Compare_and_swap(&values[i + 1], &values[i], &before[i], MPI_INT, 1, 0, win);
-        MPI_Fetch_and_op(NULL, &after[i], MPI_INT, 1, 0, MPI_NO_OP, win);
+    for (int i = 0; i < CALLS; i++) {
+        values[i] = i + 1;
+        MPI_Fetch_and_op(&values[i], &before[i], MPI_INT, 1 - rank, 0, MPI_REPLACE, win);
     }
     MPI_Win_fence(0, win);
-    for (int i = 0; i < CALLS && rank == 0; i++)
-        expect("the value read", after[i], i + 1);
+    for (int i = 0; i < CALLS; i++)
+        expect("the value fetched", before[i], i);
     MPI_Win_free(&win);
 }
 

@@ -1,4 +1,4 @@
-/* A long MPI_Get_accumulate on osc/pt2pt mixes up the target type and its elements.
+/* A long MPI_Get_accumulate on osc/pt2pt crashes or hangs if the target type has gaps.
  *
  * The target is every other int. (MPI-4.1 12.3.4)
  * Run on 2 ranks, with OMPI_MCA_osc=pt2pt. Fails on Open MPI 4.1.4. */

@@ -1,9 +1,8 @@
-/* The recursive exchange for MPI_Iallgatherv hangs if only some ranks store the blocks without
- * gaps.
+/* MPI_Iallgatherv hangs if only some ranks' displacements suit the recursive exchange.
  *
- * Each rank has displacements of its own. (MPI-4.1 6.12.5)
- * Run on 3 ranks, with MPIR_CVAR_IALLGATHERV_INTRA_ALGORITHM=tsp_recexch_doubling. Fails on
- * MPICH 4.0.2. */
+ * The algorithm is for blocks without gaps, and the library promises to fall back on another
+ * otherwise. Here rank 0 alone has gaps. (MPI-4.1 6.12.5) Run on 3 ranks, with
+ * MPIR_CVAR_IALLGATHERV_INTRA_ALGORITHM=tsp_recexch_doubling. Fails on MPICH 4.0.2. */
 #include <mpi.h>
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
-/* The ring algorithm for MPI_Iallreduce ignores the true lower bound in its scratch buffer.
+/* The ring algorithm for MPI_Iallreduce in place ignores the true lower bound in its scratch
+ * buffer.
  *
  * The data begin far after the buffer's address. (MPI-4.1 5.1.8, 6.12.8)
  * Run on 3 ranks, with OMPI_MCA_coll_libnbc_iallreduce_algorithm=ring. Fails on Open MPI 4.1.4. */

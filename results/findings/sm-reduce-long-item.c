@@ -1,4 +1,4 @@
-/* MPI_Reduce of coll/sm crashes or hangs if one item is longer than a fragment.
+/* MPI_Reduce of coll/sm crashes if one item is longer than its control block of 4 KiB.
  *
  * (MPI-4.1 6.9.1)
  * Run on 3 ranks, with OMPI_MCA_coll_sm_priority=100. Fails on Open MPI 4.1.4. */

@@ -1,4 +1,4 @@
-/* The tree algorithms for MPI_Reduce_init abort on one rank.
+/* The tree algorithms for MPI_Reduce_init abort on one rank, in builds that keep assertions.
  *
  * (MPI-4.1 6.13.7)
  * Run on 1 rank, with MPIR_CVAR_IREDUCE_INTRA_ALGORITHM=tsp_tree. Fails on MPICH 4.0.2. */

@@ -1,5 +1,7 @@
 """How a launch's ending is told."""
 
+import pytest
+
 from fencepost import launch
 from fencepost.builds import build_suite
 from fencepost.expectations import Oracle
@@ -18,3 +20,11 @@ def test_ranks_that_finish_while_they_are_being_stopped_have_run_every_case(tmp_
     arguments = [*plan, "--record", tmp_path]
     ended = launch.launch_suite(stack, 2, build_suite(stack), arguments, tmp_path, timeout=1)
     assert (ended.ending, ended.judged) == ("complete", 3)
+
+
+@pytest.mark.parametrize(("transports", "pauses"), [("self,tcp", True), ("self,sm", False)])
+def test_ranks_take_care_over_finalize_only_if_they_use_tcp(user, transports, pauses):
+    user.add_stack(env={"UCX_TLS": transports, "UCX_NET_DEVICES": "lo"})
+    ran = user.run("--keep-launches")
+    (command,) = ran.out.glob("launches/**/command")
+    assert (ran.status, "FENCEPOST_REMOTE=1" in command.read_text()) == (0, pauses)

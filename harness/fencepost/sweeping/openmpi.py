@@ -19,6 +19,10 @@ _ORDERED = Limit(
 )
 # By the world's size, since smaller communicators are made with the same collectives.
 _TWO_RANKS = Limit("the algorithm is for two ranks only", lambda params: params["np"][0] != 2)
+_UNIFORM = Limit(
+    "the algorithm needs the same datatype on every rank",
+    lambda params: "unlike_types" in params.get("blocks", ()),
+)
 
 # Those that Open MPI states and doesn't check: docs/sweeps.md says where.
 _LIMITS = {
@@ -34,6 +38,7 @@ _LIMITS = {
     "iallreduce=rabenseifner": _ORDERED,
     "ireduce=chain": _ORDERED,
     "ireduce=rabenseifner": _ORDERED,
+    "ibcast=chain": _UNIFORM,
     "allgather=two_proc": _TWO_RANKS,
     "allgatherv=two_proc": _TWO_RANKS,
     "alltoall=two_proc": _TWO_RANKS,
