@@ -111,6 +111,37 @@ FP_TEST(exposure, each_start_waits_for_its_post, "12.5.2", .cases = 24, .min_ran
     }
 }
 
+/* The two windows have the same ranks, and the target has long since posted the other one. */
+FP_TEST(exposure, post_counts_only_for_its_window, "12.5.2", .cases = 12, .min_ranks = 2,
+        .pairwise = true)
+{
+    enum { ORIGIN, TARGET };
+    fp_window *window = fp_open_cells(t, 2, FP_SMALL_CELLS);
+    fp_window *other = window ? fp_open_second_window(t, window) : NULL;
+    if (!other)
+        return;
+    fp_param(t, "sync", fp_sync_names[FP_PSCW]);
+    FP_DESCRIBE(t, "inside an access epoch on the second window, to rank 1, which is late, stores, "
+                   "and posts:");
+    fp_access *access = fp_draw_small_access(t, window, FP_PSCW);
+
+    if (window->comm.rank == ORIGIN) {
+        fp_start_on(other, TARGET);
+        fp_start_on(window, TARGET);
+        fp_issue_access(t, access, window, TARGET);
+        FP_CALL(MPI_Win_complete(window->handle));
+        FP_CALL(MPI_Win_complete(other->handle));
+        fp_observe_access(t, access);
+    } else if (window->comm.rank == TARGET) {
+        fp_post_to(other, ORIGIN);
+        store_late(window, FP_SMALL_CELLS, 10);
+        fp_post_to(window, ORIGIN);
+        FP_CALL(MPI_Win_wait(window->handle));
+        fp_observe_ints(t, "cells", fp_own_cells(window), FP_SMALL_CELLS);
+        FP_CALL(MPI_Win_wait(other->handle));
+    }
+}
+
 /* A rank's access and exposure epochs each have their own assertions. */
 FP_TEST(exposure, unchecked_the_other_way, "12.5.5", .cases = 24, .min_ranks = 2, .pairwise = true)
 {

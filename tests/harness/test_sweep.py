@@ -85,6 +85,14 @@ def test_a_known_issue_applies_under_its_settings(user, fail_when):
     assert {line["variant"] for line in ran.lines if line["known"]} == {NAMES[0]}
 
 
+def test_the_chain_broadcast_is_unsupported_only_for_unlike_datatypes(user):
+    user.add_stack(library="openmpi")
+    options = ["--profile", "standard", "-k", "bcast/derived_types", "--variant", "ibcast=chain"]
+    ran = user.run(*options, np="3")
+    line = ran.line("derived_types")
+    assert ran.status == 0 and line["cases"] and line["unsupported"]
+
+
 def test_an_algorithm_is_unsupported_where_its_library_says_so(user):
     user.add_stack(library="openmpi")
     variants = ["--variant", "allreduce=ring", "--variant", "barrier=two_proc"]
