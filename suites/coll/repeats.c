@@ -228,7 +228,7 @@ FP_TEST(repeats, operations_come_and_go, "6.9.5", .cases = 72, .pairwise = true)
         .kinds = FP_REDUCING_KINDS, .forms = FP_ANY_FORM, .ops = FP_USER_OP, .never_empty = true};
     recipe.elements = fp_draw_between(t, 1, MOST_ELEMENTS);
     fp_party party;
-    if (!fp_choose_party(t, 1, &party) || !fp_may_support(t, recipe))
+    if (!fp_choose_party(t, 1, &party))
         return;
     fp_collective call = fp_choose_collective(t, &party, recipe);
     if (!fp_has_forms(t, call.form == FP_PERSISTENT, false))

@@ -40,10 +40,11 @@ class Suite:
         listed = self.reference.run(self.program, 1, "--out", self.folder, "--np", 1, "--list")
         assert listed.returncode == 0, listed.stderr
 
-    def record(self, folder, ranks, **settings):
-        """Runs every test that fits, advisory ones too, and gives what each observed."""
+    def record(self, folder, ranks, cases=None, **settings):
+        """Runs the cases, or every test that fits, and gives what each test observed."""
         folder.mkdir(exist_ok=True)
-        cases = {t["test"]: t["cases"][PROFILE] for t in self.tests if t["min_ranks"] <= ranks}
+        fitting = (t for t in self.tests if t["min_ranks"] <= ranks)
+        cases = cases or {t["test"]: t["cases"][PROFILE] for t in fitting}
         plan = folder / "plan"
         plan.write_text("".join(f"{test} 0 {n} 0\n" for test, n in cases.items() if n))
         arguments = ["--out", folder, "--np", ranks, "--plan", plan, "--record", folder]
@@ -86,3 +87,8 @@ def test_suites_are_legal_and_deterministic(suite, tmp_path, ranks, schedule, mo
     expected = suite.expected(ranks)
     assert expected
     assert [test for test in expected if observed[test] != expected[test]] == []
+
+
+def test_types_still_match_where_a_crowd_gets_fewer_elements(suite, tmp_path):
+    cases = {"coll/datatypes/many_short_items": 4}
+    assert suite.record(tmp_path, 100, cases).keys() == cases.keys()

@@ -98,6 +98,16 @@ static fp_type *choose_unit(fp_case *t, fp_type_choice types, bool wants_usual)
     return fp_basic_type(t, basic);
 }
 
+static fp_layout make_spaced(const drawing *d, int elements)
+{
+    if (!d->recipe.make_layout)
+        return fp_spaced_layout(d->t, d->recipe.spacing, d->unit, elements);
+    /* A crowd may get fewer elements than were asked for, and they needn't fill whole items. */
+    if (d->recipe.elements && elements != d->recipe.elements)
+        return (fp_layout){d->unit, elements};
+    return d->recipe.make_layout(d->t, d->unit, elements);
+}
+
 static void draw_layouts(drawing *d, int most_blocks)
 {
     fp_case *t = d->t;
@@ -124,9 +134,7 @@ static void draw_layouts(drawing *d, int most_blocks)
         d->layouts[i] = is_plain ? plain : draw_derived_layout(d, units, elements, most_blocks);
     }
     if (d->recipe.types == FP_SPACED_TYPES)
-        d->layouts[d->recipe.spaces_all ? 0 : d->layout_count++] =
-            d->recipe.make_layout ? d->recipe.make_layout(t, d->unit, elements)
-                                  : fp_spaced_layout(t, d->recipe.spacing, d->unit, elements);
+        d->layouts[d->recipe.spaces_all ? 0 : d->layout_count++] = make_spaced(d, elements);
     else if (d->recipe.types == FP_SIBLING_TYPES)
         d->layouts[0] = fp_sibling_layout(t, d->unit, elements, d->recipe.shape);
     else if (d->recipe.types == FP_SPLIT_PAIRS)

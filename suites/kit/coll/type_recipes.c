@@ -232,7 +232,7 @@ fp_recipe fp_odd_items_recipe(fp_case *t, unsigned kinds)
                        .types = FP_SPACED_TYPES,
                        .basic = basic,
                        .make_layout = make_odd_items,
-                       .elements = DIVISIBLE * (1 + groups / fp_crowding(t)),
+                       .elements = DIVISIBLE * (1 + groups / fp_crowding(t) / fp_crowding(t)),
                        .spaces_one = true,
                        .is_uniform = true,
                        .never_empty = true};
