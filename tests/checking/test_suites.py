@@ -91,4 +91,4 @@ def test_suites_are_legal_and_deterministic(suite, tmp_path, ranks, schedule, mo
 
 def test_types_still_match_where_a_crowd_gets_fewer_elements(suite, tmp_path):
     cases = {"coll/datatypes/many_short_items": 4}
-    assert suite.record(tmp_path, 100, cases).keys() == cases.keys()
+    assert suite.record(tmp_path, 100, cases)["coll.datatypes.many_short_items"]
